@@ -1,0 +1,234 @@
+//! The interface between a collector and everything else.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::options::{OptionSpec, Options};
+use crate::{Addr, Memory, Ref, Roots, Site, Word, Words};
+
+/// Named counts. All are the same from run to run, so none may depend on a clock.
+pub type Counters = BTreeMap<String, u64>;
+
+/// A garbage collector.
+///
+/// The machine calls [`allocate`](Self::allocate), writes the header and every field, and calls
+/// [`initialised`](Self::initialised), with no other call between. It calls a barrier just before
+/// each later store, again with no call between. Objects may move or die only in
+/// [`collect`](Self::collect).
+pub trait Collector {
+    /// Finds room for an object of `size` words, header included.
+    ///
+    /// `None` asks for a call to [`collect`](Self::collect), whether because memory is short or
+    /// because an increment is due. The same request may come again before that call.
+    fn allocate(&mut self, memory: &mut Memory, size: Words) -> Option<Ref>;
+
+    /// Sees a new object once its fields are written. Those first stores have no barrier.
+    #[inline]
+    fn initialised(&mut self, _memory: &mut Memory, _object: Ref) {}
+
+    /// Sees a store that is about to happen.
+    #[inline]
+    fn write_barrier(&mut self, _memory: &mut Memory, _store: Store) {}
+
+    /// Sees a fill or a copy that is about to happen. By default, as so many single stores.
+    fn bulk_barrier(&mut self, memory: &mut Memory, bulk: BulkStore) {
+        for index in 0..bulk.count {
+            let store: Store = bulk.store(memory, index);
+            self.write_barrier(memory, store);
+        }
+    }
+
+    /// Collects, wholly or in part. The program is stopped, and the time counts as a pause.
+    fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, goal: Goal) -> Collection;
+
+    /// Starts a stretch in which no collection can happen. Until it ends, `allocate` should use any
+    /// room within the budget and put off increments.
+    fn enter_scope(&mut self, _memory: &mut Memory, _scope: Scope) {}
+
+    /// Ends that stretch, and says whether a collection should follow at once.
+    fn leave_scope(&mut self, _memory: &mut Memory) -> bool {
+        false
+    }
+
+    /// Adds the counters that are particular to this collector.
+    fn counters(&self, _counters: &mut Counters) {}
+}
+
+/// A collector that can be chosen by name: its name, help and options, and how to make one.
+pub trait Plan: Collector + Sized + 'static {
+    /// The name that `--gc` takes.
+    const NAME: &'static str;
+    /// One line for `gclab list collectors`.
+    const SUMMARY: &'static str;
+    /// The options that a spec may set.
+    const OPTIONS: &'static [OptionSpec] = &[];
+    /// False for a baseline that never frees anything.
+    const RECLAIMS: bool = true;
+
+    /// Makes the collector. With too small a budget, make one whose allocations fail.
+    fn new(memory: &mut Memory, options: &Options) -> Self;
+}
+
+/// A store to one field.
+#[derive(Clone, Copy, Debug)]
+pub struct Store {
+    /// The object that has the field. For a store through a view, the parent array.
+    pub owner: Ref,
+    /// The field's address.
+    pub slot: Addr,
+    /// What the field holds.
+    pub old: Word,
+    /// What it will hold.
+    pub new: Word,
+    /// Where the program is.
+    pub site: Site,
+}
+
+/// A store to a run of an array's elements.
+#[derive(Clone, Copy, Debug)]
+pub struct BulkStore {
+    /// The array.
+    pub owner: Ref,
+    /// The address of the first element.
+    pub first: Addr,
+    /// How many elements there are.
+    pub count: usize,
+    /// What they will hold.
+    pub incoming: Incoming,
+    /// Where the program is.
+    pub site: Site,
+}
+
+/// The new contents in a [`BulkStore`].
+#[derive(Clone, Copy, Debug)]
+pub enum Incoming {
+    /// One word, repeated.
+    Fill(Word),
+    /// The words that start at this address.
+    Copy(Addr),
+}
+
+impl BulkStore {
+    /// The single store that this makes to its `index`th element.
+    #[inline]
+    pub fn store(self, memory: &Memory, index: usize) -> Store {
+        let slot: Addr = self.first + Words(index);
+        let new: Word = match self.incoming {
+            Incoming::Fill(word) => word,
+            Incoming::Copy(from) => memory.load(from + Words(index)),
+        };
+        Store { owner: self.owner, slot, old: memory.load(slot), new, site: self.site }
+    }
+}
+
+/// How much a collection must do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// Whatever the collector would do next: a minor collection, an increment, or everything.
+    Step,
+    /// Free everything that is unreachable now.
+    Full,
+}
+
+/// Why no collection can happen for a while.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Native code is running, with references that are not roots.
+    Native,
+    /// An instruction is starting again after a collection, and must now get all that it needs.
+    Retry,
+}
+
+/// How much a collection did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CollectionKind {
+    /// Nothing at all; no pause is recorded.
+    Nothing,
+    /// Part of the heap.
+    Minor,
+    /// The whole heap.
+    Full,
+}
+
+impl CollectionKind {
+    /// The kind's name in logs and records.
+    pub const fn name(self) -> &'static str {
+        match self {
+            CollectionKind::Nothing => "nothing",
+            CollectionKind::Minor => "minor",
+            CollectionKind::Full => "full",
+        }
+    }
+}
+
+/// What a collector says of a collection.
+#[derive(Clone, Copy, Debug)]
+pub struct Collection {
+    /// How much it did.
+    pub kind: CollectionKind,
+    /// The size of the objects that remain: after a full collection, the live ones.
+    pub occupied: Words,
+    /// Whether a wrapper brought it about, rather than a lack of room.
+    pub induced: bool,
+}
+
+impl Collection {
+    /// A collection that left `occupied` words of objects.
+    pub fn new(kind: CollectionKind, occupied: Words) -> Collection {
+        Collection { kind, occupied, induced: false }
+    }
+
+    /// A full collection that found `live` words of objects.
+    pub fn full(live: Words) -> Collection {
+        Collection::new(CollectionKind::Full, live)
+    }
+}
+
+/// Implements the named methods of [`Collector`] by passing them on to another collector.
+macro_rules! delegate {
+    (|$this:ident| $inner:expr; $($method:ident),*) => {
+        $($crate::collector::delegate!(@$method $this $inner);)*
+    };
+    (@allocate $this:ident $inner:expr) => {
+        fn allocate(&mut $this, memory: &mut Memory, size: $crate::Words) -> Option<$crate::Ref> {
+            $inner.allocate(memory, size)
+        }
+    };
+    (@initialised $this:ident $inner:expr) => {
+        fn initialised(&mut $this, memory: &mut Memory, object: $crate::Ref) {
+            $inner.initialised(memory, object);
+        }
+    };
+    (@barriers $this:ident $inner:expr) => {
+        fn write_barrier(&mut $this, memory: &mut Memory, store: $crate::Store) {
+            $inner.write_barrier(memory, store);
+        }
+        fn bulk_barrier(&mut $this, memory: &mut Memory, bulk: $crate::BulkStore) {
+            $inner.bulk_barrier(memory, bulk);
+        }
+    };
+    (@scopes $this:ident $inner:expr) => {
+        fn enter_scope(&mut $this, memory: &mut Memory, scope: $crate::Scope) {
+            $inner.enter_scope(memory, scope);
+        }
+        fn leave_scope(&mut $this, memory: &mut Memory) -> bool {
+            $inner.leave_scope(memory)
+        }
+    };
+    (@counters $this:ident $inner:expr) => {
+        fn counters(&$this, counters: &mut $crate::Counters) {
+            $inner.counters(counters);
+        }
+    };
+}
+pub(crate) use delegate;
+
+impl<C: Collector + ?Sized> Collector for Box<C> {
+    delegate!(|self| (**self); allocate, initialised, barriers, scopes, counters);
+
+    fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, goal: Goal) -> Collection {
+        (**self).collect(memory, roots, goal)
+    }
+}

@@ -1,0 +1,82 @@
+//! Semispace copying.
+//!
+//! The program bump-allocates in one of two arenas. When that reaches half the heap's limit, the
+//! roots' objects are copied to the other, and a scan pointer chases the free pointer through the
+//! copies, copying what they refer to. The copies between the two pointers are the work list, so
+//! the traversal needs no other memory. Then the arenas change roles.
+//!
+//! Invariant: the copy reserve equals the current arena's size, so a collection always fits.
+//!
+//! C. J. Cheney, "A nonrecursive list compacting algorithm", CACM 13(11), 1970.
+
+use crate::options::Options;
+use crate::spaces::Arena;
+use crate::{Addr, BLOCK, Collection, Collector, Goal, Header, Memory, Plan, Ref, Roots, Words};
+
+/// The `fixed-arena` collector.
+#[derive(Debug)]
+pub struct FixedArena {
+    arena: Arena,
+    other_start: Addr,
+}
+
+impl Plan for FixedArena {
+    const NAME: &'static str = "fixed-arena";
+    const SUMMARY: &'static str = "two arenas with a hard limit; bump allocation, Cheney copying";
+
+    fn new(memory: &mut Memory, _: &Options) -> FixedArena {
+        let half: Words = (memory.budget() / 2).round_down(BLOCK);
+        FixedArena { arena: Arena::at(Addr(0)), other_start: Addr(0) + half }
+    }
+}
+
+impl FixedArena {
+    #[cold]
+    fn grow(&mut self, memory: &mut Memory, size: Words) -> Option<Addr> {
+        let address: Addr = self.arena.grow_for(memory, size, memory.available() / 2)?;
+        self.match_reserve(memory);
+        Some(address)
+    }
+
+    fn match_reserve(&self, memory: &mut Memory) {
+        assert!(memory.try_set_reserve(self.arena.extent().size), "an arena passed half the limit");
+    }
+}
+
+impl Collector for FixedArena {
+    #[inline(always)]
+    fn allocate(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
+        self.arena.allocate(size).or_else(|| self.grow(memory, size)).map(Ref)
+    }
+
+    fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, _: Goal) -> Collection {
+        let from_space: Arena = self.arena;
+        let mut to_space: Arena = Arena::from_reserve(memory, self.other_start, from_space.used());
+
+        let mut scan: Addr = to_space.top();
+        roots.trace(|object: Ref| copy(memory, &mut to_space, object));
+        while scan < to_space.top() {
+            scan = scan
+                + memory.trace_fields(Ref(scan), |memory: &mut Memory, child: Ref| {
+                    copy(memory, &mut to_space, child)
+                });
+        }
+
+        memory.release(to_space.shrink());
+        memory.release_to_reserve(from_space.extent());
+        (self.arena, self.other_start) = (to_space, from_space.extent().start);
+        self.match_reserve(memory);
+        Collection::full(to_space.used())
+    }
+}
+
+/// Where an object is in the to-space. The first call for an object copies it.
+#[inline(always)]
+fn copy(memory: &mut Memory, to_space: &mut Arena, object: Ref) -> Ref {
+    let header: Header = memory.header(object);
+    if let Some(copy) = header.forwarded() {
+        return copy;
+    }
+    let to: Addr = to_space.allocate(header.size()).expect("the to-space holds the from-space");
+    memory.forward(object, header, to)
+}

@@ -1,0 +1,81 @@
+//! Copying between linked lists of pages.
+//!
+//! The program bump-allocates in the last page of a list, and links another when that is full. At
+//! the heap's limit, the survivors are copied to a fresh list by Cheney's algorithm and the old
+//! pages are freed. A large object has blocks of its own; it is relinked, never copied.
+//!
+//! Because the heap need not be contiguous, a native that finds it full is not abandoned: it gets
+//! more pages, up to a ceiling, and the collection follows its return.
+//!
+//! Invariant: the copy reserve covers the small objects in their worst packing.
+//!
+//! The layout is that of S. Marlow, T. Harris, R. James and S. Peyton Jones, "Parallel
+//! generational-copying garbage collection with a block-structured heap", ISMM 2008.
+
+use crate::options::{AUTO, OptionKind, OptionSpec, Options};
+use crate::spaces::{LargeSpace, PAGE_OPTION, PagedSpace, evacuate};
+use crate::{Bytes, Collection, Collector, Counters, Goal, Memory, Plan, Ref, Roots, Scope, Words};
+
+/// The `page-linked` collector.
+#[derive(Debug)]
+pub struct PageLinked {
+    small: PagedSpace,
+    large: LargeSpace,
+    overshoot_ceiling: Option<Words>,
+}
+
+impl Plan for PageLinked {
+    const NAME: &'static str = "page-linked";
+    const SUMMARY: &'static str =
+        "copying between lists of pages; large objects stay put; natives may overshoot";
+    const OPTIONS: &'static [OptionSpec] = &[
+        PAGE_OPTION,
+        OptionSpec {
+            name: "overshoot",
+            kind: OptionKind::Size(Bytes(0), Bytes::mib(1 << 20)),
+            default: AUTO,
+            help: "how far a native may pass the heap's limit (auto: by the limit again)",
+        },
+    ];
+
+    fn new(memory: &mut Memory, options: &Options) -> PageLinked {
+        PageLinked {
+            small: PagedSpace::new(memory, options),
+            large: LargeSpace::default(),
+            overshoot_ceiling: options.size("overshoot").map(Bytes::words),
+        }
+    }
+}
+
+impl PageLinked {
+    #[cold]
+    fn allocate_slowly(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
+        if self.small.is_large(size) {
+            self.large.allocate(memory, size, Words(0))
+        } else {
+            self.small.open_page(memory, size).map(Ref)
+        }
+    }
+}
+
+impl Collector for PageLinked {
+    #[inline(always)]
+    fn allocate(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
+        self.small.allocate(size).map(Ref).or_else(|| self.allocate_slowly(memory, size))
+    }
+
+    fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, _: Goal) -> Collection {
+        evacuate(memory, roots, &mut self.small, &mut self.large, |_: Ref, _: Words| {});
+        Collection::full(self.small.used() + self.large.used())
+    }
+
+    fn enter_scope(&mut self, memory: &mut Memory, scope: Scope) {
+        if scope == Scope::Native {
+            memory.allow_overshoot(self.overshoot_ceiling.unwrap_or(memory.limit()));
+        }
+    }
+
+    fn counters(&self, counters: &mut Counters) {
+        counters.insert("page_bytes".to_owned(), self.small.page_size().bytes().0);
+    }
+}

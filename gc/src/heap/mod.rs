@@ -1,0 +1,210 @@
+//! The heap as a machine uses it: allocation and stores, with the collector's hooks in place.
+
+mod pause;
+mod recovery;
+
+use crate::{
+    Addr, BulkStore, Bytes, Collector, Counters, Header, Incoming, Kind, Memory, Ref, Sequence,
+    Site, Span, Store, Value, Word, Words, Work,
+};
+use pause::PauseLog;
+pub use pause::{Cause, Pause, PauseListener};
+use recovery::Progress;
+pub use recovery::{OutOfMemory, OutOfMemoryReason, Recovery};
+
+/// An allocation failed. Undo nothing, collect with [`Heap::make_room`], and start again.
+#[derive(Clone, Copy, Debug)]
+pub struct NoRoom(pub Words);
+
+/// What the program has allocated.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Allocation {
+    /// Objects, boxes included.
+    pub objects: u64,
+    /// Their size, headers included.
+    pub size: Words,
+    /// Boxes for slices and floats.
+    pub boxes: u64,
+}
+
+/// Memory and the collector that manages it. A `&mut Heap<C>` coerces to a
+/// `&mut Heap<dyn Collector>`, so that only hot code need be compiled for each collector.
+pub struct Heap<C: Collector + ?Sized> {
+    /// The words. Read freely; write references only through the heap's own methods.
+    pub memory: Memory,
+    allocation: Allocation,
+    log: PauseLog,
+    progress: Progress,
+    collector: C,
+}
+
+impl<C: Collector> Heap<C> {
+    /// Joins a collector to the memory that it was made for.
+    pub fn new(memory: Memory, collector: C) -> Heap<C> {
+        Heap {
+            memory,
+            allocation: Allocation::default(),
+            log: PauseLog::new(),
+            progress: Progress::default(),
+            collector,
+        }
+    }
+}
+
+impl<C: Collector + ?Sized> Heap<C> {
+    /// The collector.
+    pub fn collector(&self) -> &C {
+        &self.collector
+    }
+
+    /// What the program has allocated, not counting abandoned attempts.
+    pub fn allocation(&self) -> Allocation {
+        self.allocation
+    }
+
+    /// Makes an object. `initialise` must write every word after the header.
+    #[inline(always)]
+    pub fn allocate(
+        &mut self,
+        header: Header,
+        initialise: impl FnOnce(&mut Memory, Ref),
+    ) -> Result<Ref, NoRoom> {
+        self.allocate_sized(header, header.size(), initialise)
+    }
+
+    /// Makes an object whose fields are all at hand.
+    #[inline(always)]
+    pub fn allocate_fields(&mut self, header: Header, fields: &[Word]) -> Result<Ref, NoRoom> {
+        self.allocate_sized(header, Words(1 + fields.len()), |memory: &mut Memory, object: Ref| {
+            for (slot, field) in
+                memory.run_mut(object.field(0), Words(fields.len())).iter_mut().zip(fields)
+            {
+                *slot = field.0.to_ne_bytes();
+            }
+        })
+    }
+
+    /// Makes a string or a buffer. `initialise` must write every byte; the padding is zero.
+    #[inline]
+    pub fn allocate_bytes(
+        &mut self,
+        header: Header,
+        initialise: impl FnOnce(&mut Memory, Ref),
+    ) -> Result<Ref, NoRoom> {
+        self.allocate(header, |memory: &mut Memory, object: Ref| {
+            if let Some(last) = header.size().0.checked_sub(2) {
+                memory.store(object.field(last), Word(0));
+            }
+            initialise(memory, object);
+        })
+    }
+
+    /// Makes a string of bytes from outside the heap.
+    pub fn allocate_string(&mut self, text: &[u8], site: Site) -> Result<Ref, NoRoom> {
+        let header: Header = Header::new(Kind::String, text.len()).at(site);
+        self.allocate_bytes(header, |memory: &mut Memory, string: Ref| {
+            memory.bytes_mut(string, Span::new(0, text.len())).copy_from_slice(text);
+        })
+    }
+
+    #[inline(always)]
+    fn allocate_sized(
+        &mut self,
+        header: Header,
+        size: Words,
+        initialise: impl FnOnce(&mut Memory, Ref),
+    ) -> Result<Ref, NoRoom> {
+        let object: Ref = self.collector.allocate(&mut self.memory, size).ok_or(NoRoom(size))?;
+        self.memory.set_header(object, header);
+        initialise(&mut self.memory, object);
+        self.collector.initialised(&mut self.memory, object);
+        self.allocation.objects += 1;
+        self.allocation.size += size;
+        Ok(object)
+    }
+
+    /// The one word that stands for a value in the heap. A slice or a float gets a new box.
+    #[inline(always)]
+    pub fn word_for(&mut self, value: Value, site: Site) -> Result<Word, NoRoom> {
+        if value.word.is_wide() { self.allocate_box(value, site) } else { Ok(value.word) }
+    }
+
+    #[inline(never)]
+    fn allocate_box(&mut self, value: Value, site: Site) -> Result<Word, NoRoom> {
+        let word: Word =
+            match value.word.as_slice() {
+                Some(parent) => Word::slice(self.allocate_fields(
+                    Header::new(Kind::SliceBox, 2).at(site),
+                    &[Word::object(parent), Word(value.extra)],
+                )?),
+                None => Word::boxed_float(self.allocate_fields(
+                    Header::new(Kind::FloatBox, 1).at(site),
+                    &[Word(value.extra)],
+                )?),
+            };
+        self.allocation.boxes += 1;
+        Ok(word)
+    }
+
+    /// Part of a string or an array.
+    #[inline(always)]
+    pub fn slice(&mut self, part: Sequence, _site: Site) -> Result<Value, NoRoom> {
+        Ok(Value::slice(part.parent, part.span))
+    }
+
+    /// Makes a string with the same bytes as some text or part of a buffer.
+    pub fn copy_text(&mut self, text: Sequence, site: Site) -> Result<Ref, NoRoom> {
+        let header: Header = Header::new(Kind::String, text.length()).at(site);
+        self.allocate_bytes(header, |memory: &mut Memory, string: Ref| {
+            memory.copy_bytes(text.parent, text.span, string, 0);
+        })
+    }
+
+    /// Stores a word in a field, after the barrier.
+    #[inline(always)]
+    pub fn store(&mut self, owner: Ref, index: usize, new: Word, site: Site) {
+        let slot: Addr = owner.field(index);
+        let old: Word = self.memory.load(slot);
+        self.collector.write_barrier(&mut self.memory, Store { owner, slot, old, new, site });
+        self.memory.store(slot, new);
+    }
+
+    /// Fills or copies into some of an array's elements, after the barrier.
+    pub fn store_many(&mut self, owner: Ref, elements: Span, incoming: Incoming, site: Site) {
+        let (first, count): (Addr, usize) =
+            (owner.field(elements.start as usize), elements.len as usize);
+        let bulk: BulkStore = BulkStore { owner, first, count, incoming, site };
+        self.collector.bulk_barrier(&mut self.memory, bulk);
+        match incoming {
+            Incoming::Fill(word) => self.memory.fill(first, Words(count), word),
+            Incoming::Copy(from) => self.memory.copy(from, first, Words(count)),
+        }
+    }
+
+    /// The counters that every collector has, and this collector's own.
+    pub fn counters(&self) -> Counters {
+        let mut counters: Counters = Counters::new();
+        self.collector.counters(&mut counters);
+        let work: Work = self.memory.work();
+        let sizes: [(&str, Bytes); 6] = [
+            ("bytes_allocated", self.allocation.size.bytes()),
+            ("bytes_copied", work.copied),
+            ("bytes_marked", work.marked),
+            ("scratch_bytes", work.peak_scratch),
+            ("peak_footprint_bytes", self.memory.peak_footprint().bytes()),
+            ("native_overshoot_bytes", self.memory.peak_overshoot().bytes()),
+        ];
+        let counts: [(&str, u64); 7] = [
+            ("objects_allocated", self.allocation.objects),
+            ("boxes_allocated", self.allocation.boxes),
+            ("collections", self.log.collections),
+            ("minor_collections", self.log.minor_collections),
+            ("full_collections", self.log.full_collections),
+            ("roots_scanned", self.log.roots_scanned),
+            ("native_retries", self.progress.native_retries),
+        ];
+        counters.extend(sizes.map(|(name, size): (&str, Bytes)| (name.to_owned(), size.0)));
+        counters.extend(counts.map(|(name, count): (&str, u64)| (name.to_owned(), count)));
+        counters
+    }
+}

@@ -1,0 +1,168 @@
+//! Stopping the program: one collection, timed, counted and reported.
+
+use std::time::{Duration, Instant};
+
+use serde::{Deserialize, Serialize};
+
+use super::Heap;
+use crate::{Bytes, Collection, CollectionKind, Collector, Goal, RootSet, Roots, Words, Work};
+
+/// A heap that resizes itself is this many times what the last full collection left.
+const GROWTH: usize = 2;
+
+/// Why the program was stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Cause {
+    /// An instruction could not allocate.
+    Allocation,
+    /// A native could not allocate, and was abandoned.
+    NativeRetry,
+    /// A native returned, and left work that had been put off.
+    AfterNative,
+    /// The program asked.
+    Forced,
+    /// A check or a measurement asked.
+    Induced,
+}
+
+impl Cause {
+    /// The cause's name in logs and records.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Cause::Allocation => "allocation",
+            Cause::NativeRetry => "native-retry",
+            Cause::AfterNative => "after-native",
+            Cause::Forced => "forced",
+            Cause::Induced => "induced",
+        }
+    }
+}
+
+/// One interval in which the program was stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pause {
+    /// When it began, from the start of the run.
+    pub start_ns: u64,
+    /// How long it took.
+    pub duration_ns: u64,
+    /// How much was collected.
+    pub kind: CollectionKind,
+    /// Why.
+    pub cause: Cause,
+    /// The size of all objects, live or dead, when it began.
+    pub bytes_before: Bytes,
+    /// The size of all objects when it ended.
+    pub bytes_after: Bytes,
+    /// The heap's limit when it ended.
+    pub limit_bytes: Bytes,
+    /// The size of the objects that were moved.
+    pub bytes_copied: Bytes,
+    /// The size of the objects that were found live and left in place.
+    pub bytes_marked: Bytes,
+    /// How many root slots were looked at.
+    pub roots_scanned: u64,
+}
+
+/// Hears of each pause just after it ends.
+pub type PauseListener = Box<dyn FnMut(&Pause)>;
+
+pub(super) struct PauseLog {
+    epoch: Instant,
+    listener: Option<PauseListener>,
+    /// What the last collection left, and the allocation total at that moment.
+    occupied: Words,
+    allocated: Words,
+    /// Objects made by attempts that were abandoned since then.
+    pub(super) abandoned: Words,
+    pub(super) collections: u64,
+    pub(super) minor_collections: u64,
+    pub(super) full_collections: u64,
+    pub(super) roots_scanned: u64,
+}
+
+impl PauseLog {
+    pub(super) fn new() -> PauseLog {
+        PauseLog {
+            epoch: Instant::now(),
+            listener: None,
+            occupied: Words(0),
+            allocated: Words(0),
+            abandoned: Words(0),
+            collections: 0,
+            minor_collections: 0,
+            full_collections: 0,
+            roots_scanned: 0,
+        }
+    }
+}
+
+fn nanoseconds(duration: Duration) -> u64 {
+    duration.as_nanos() as u64
+}
+
+impl<C: Collector + ?Sized> Heap<C> {
+    /// Starts the run's clock, and sends every later pause to `listener`.
+    pub fn start_clock(&mut self, listener: PauseListener) {
+        self.log.listener = Some(listener);
+        self.log.epoch = Instant::now();
+    }
+
+    /// The time on the run's clock.
+    pub fn elapsed_ns(&self) -> u64 {
+        nanoseconds(self.log.epoch.elapsed())
+    }
+
+    /// The size of all objects in the heap, live or dead.
+    pub fn occupied(&self) -> Words {
+        self.log.occupied + (self.allocation.size - self.log.allocated) + self.log.abandoned
+    }
+
+    /// Collects. After a full collection, a heap that resizes itself gets at least `headroom`.
+    pub(super) fn pause(
+        &mut self,
+        roots: &mut dyn RootSet,
+        goal: Goal,
+        cause: Cause,
+        headroom: Words,
+    ) -> Collection {
+        let (before, work_before): (Words, Work) = (self.occupied(), self.memory.work());
+        let mut roots: Roots<'_> = Roots::new(roots);
+        let start_ns: u64 = self.elapsed_ns();
+        let collection: Collection = self.collector.collect(&mut self.memory, &mut roots, goal);
+        let duration_ns: u64 = self.elapsed_ns() - start_ns;
+        match collection.kind {
+            CollectionKind::Nothing => return collection,
+            CollectionKind::Minor => self.log.minor_collections += 1,
+            CollectionKind::Full => {
+                self.log.full_collections += 1;
+                // Roots count as live data, or a deep stack over a small heap would be scanned
+                // again and again.
+                let footprint: Words = self.memory.footprint();
+                let live: Words = footprint + roots.size();
+                self.memory.resize((live * GROWTH).max(footprint + headroom));
+            }
+        }
+        let log: &mut PauseLog = &mut self.log;
+        log.collections += 1;
+        log.roots_scanned += roots.scanned();
+        (log.occupied, log.allocated) = (collection.occupied, self.allocation.size);
+        log.abandoned = Words(0);
+        if let Some(listener) = &mut log.listener {
+            let work: Work = self.memory.work();
+            listener(&Pause {
+                start_ns,
+                duration_ns,
+                kind: collection.kind,
+                cause: if collection.induced { Cause::Induced } else { cause },
+                bytes_before: before.bytes(),
+                bytes_after: collection.occupied.bytes(),
+                limit_bytes: self.memory.limit().bytes(),
+                bytes_copied: work.copied - work_before.copied,
+                bytes_marked: work.marked - work_before.marked,
+                roots_scanned: roots.scanned(),
+            });
+        }
+        collection
+    }
+}

@@ -1,0 +1,34 @@
+//! Memory, objects and garbage collectors.
+//!
+//! A [`Collector`] manages objects in a [`Memory`], usually by composing [`spaces`]. A [`Heap`]
+//! joins the two and is what a virtual machine talks to: it allocates, runs the barriers, decides
+//! when to give up, resizes the heap and times the pauses. Nothing here knows of instructions.
+
+pub mod analysis;
+mod collector;
+pub mod collectors;
+mod heap;
+mod memory;
+mod object;
+pub mod options;
+mod roots;
+mod sequence;
+pub mod spaces;
+pub mod suggest;
+mod units;
+mod value;
+mod word;
+
+pub use collector::{
+    BulkStore, Collection, CollectionKind, Collector, Counters, Goal, Incoming, Plan, Scope, Store,
+};
+pub use heap::{
+    Allocation, Cause, Heap, NoRoom, OutOfMemory, OutOfMemoryReason, Pause, PauseListener, Recovery,
+};
+pub use memory::{BLOCK, Extent, HeapSize, MapError, Memory, Work, WorkList};
+pub use object::{Header, Kind, MAX_OBJECT_SIZE, Payload, Site};
+pub use roots::{Area, RootName, RootSet, RootVisitor, Roots, Scan};
+pub use sequence::Sequence;
+pub use units::{Addr, Bytes, Ref, Words};
+pub use value::{Span, Value};
+pub use word::Word;

@@ -1,0 +1,232 @@
+//! The budget: what spaces may acquire and reserve. No collector reports its own footprint.
+
+use super::{BLOCK, Extent, Memory};
+use crate::{Addr, Bytes, Words};
+
+/// The room that a heap which resizes itself always has after a full collection.
+const MIN_HEADROOM: Bytes = Bytes::mib(4);
+
+/// How large the heap may be: spaces, copy reserve and side tables together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HeapSize {
+    /// Always this large.
+    Fixed(Bytes),
+    /// Resized between collections, up to this size.
+    UpTo(Bytes),
+}
+
+impl HeapSize {
+    /// The most that the heap may ever take.
+    pub fn budget(self) -> Bytes {
+        let (HeapSize::Fixed(size) | HeapSize::UpTo(size)): HeapSize = self;
+        size
+    }
+}
+
+/// Invariant: `acquired + reserved <= limit + overshoot_ceiling`, and `limit <= size.budget()`.
+pub(super) struct Budget {
+    size: HeapSize,
+    limit: Words,
+    min_headroom: Words,
+    overshoot_ceiling: Words,
+    acquired: Words,
+    reserved: Words,
+    peak_footprint: Words,
+    peak_overshoot: Words,
+}
+
+impl Budget {
+    pub(super) fn new(size: HeapSize) -> Budget {
+        let limit: Bytes = match size {
+            HeapSize::Fixed(budget) => budget,
+            HeapSize::UpTo(budget) => budget.min(MIN_HEADROOM),
+        };
+        Budget {
+            size,
+            limit: limit.words(),
+            min_headroom: MIN_HEADROOM.words(),
+            overshoot_ceiling: Words(0),
+            acquired: Words(0),
+            reserved: Words(0),
+            peak_footprint: Words(0),
+            peak_overshoot: Words(0),
+        }
+    }
+}
+
+impl Memory {
+    /// How the heap is sized.
+    pub fn heap_size(&self) -> HeapSize {
+        self.budget.size
+    }
+
+    /// The most that the heap may ever take.
+    pub fn budget(&self) -> Words {
+        self.budget.size.budget().words()
+    }
+
+    /// The most that the heap may take until it is next resized.
+    pub fn limit(&self) -> Words {
+        self.budget.limit
+    }
+
+    /// What is charged to the budget now: blocks acquired, and blocks reserved.
+    pub fn footprint(&self) -> Words {
+        self.budget.acquired + self.budget.reserved
+    }
+
+    /// What can still be acquired or reserved.
+    pub fn available(&self) -> Words {
+        (self.budget.limit + self.budget.overshoot_ceiling).saturating_sub(self.footprint())
+    }
+
+    /// The greatest footprint so far.
+    pub fn peak_footprint(&self) -> Words {
+        self.budget.peak_footprint
+    }
+
+    /// The most by which the footprint has exceeded the limit.
+    pub fn peak_overshoot(&self) -> Words {
+        self.budget.peak_overshoot
+    }
+
+    /// Takes the lowest free blocks that hold `size` words, if the limit allows. They hold whatever
+    /// was last written there.
+    pub fn acquire(&mut self, size: Words) -> Option<Extent> {
+        let size: Words = size.round_up(BLOCK);
+        self.acquire_at(self.free.lowest_fit(size), size)
+    }
+
+    /// Takes the blocks at a given address, if they are free and the limit allows.
+    pub fn acquire_at(&mut self, start: Addr, size: Words) -> Option<Extent> {
+        let extent: Extent = Extent { start, size: size.round_up(BLOCK) };
+        if extent.size > self.available() || !self.free.is_free(extent) {
+            return None;
+        }
+        self.map_up_to(extent.end()).ok()?;
+        self.take(extent);
+        Some(extent)
+    }
+
+    /// Gives blocks back.
+    pub fn release(&mut self, extent: Extent) {
+        if extent.size > Words(0) {
+            self.free.give_back(extent);
+            self.budget.acquired -= extent.size;
+        }
+    }
+
+    /// The copy reserve: blocks that are charged now, so that a collection is sure to get them.
+    pub fn reserve(&self) -> Words {
+        self.budget.reserved
+    }
+
+    /// Sets the copy reserve, unless that needs more than is available.
+    #[must_use]
+    pub fn try_set_reserve(&mut self, size: Words) -> bool {
+        let fits: bool = size <= self.budget.reserved + self.available();
+        if fits {
+            self.budget.reserved = size;
+            self.note_footprint();
+        }
+        fits
+    }
+
+    /// Turns part of the copy reserve into blocks: at `start`, or else the lowest that are free.
+    ///
+    /// # Panics
+    /// If the collector reserved too little, or the blocks at `start` are taken.
+    pub fn acquire_reserved(&mut self, start: Option<Addr>, size: Words) -> Extent {
+        let size: Words = size.round_up(BLOCK);
+        let extent: Extent =
+            Extent { start: start.unwrap_or_else(|| self.free.lowest_fit(size)), size };
+        assert!(size <= self.budget.reserved, "the copy reserve ran out");
+        if size > Words(0) {
+            assert!(self.free.is_free(extent), "the blocks at {:?} are taken", extent.start);
+            self.map_up_to(extent.end()).expect("no address space is left for the copy reserve");
+            self.budget.reserved -= size;
+            self.take(extent);
+        }
+        extent
+    }
+
+    /// Gives blocks back but keeps them charged, as part of the copy reserve.
+    pub fn release_to_reserve(&mut self, extent: Extent) {
+        self.release(extent);
+        self.budget.reserved += extent.size;
+    }
+
+    /// Lets the footprint pass the limit by up to `ceiling`, until the current scope ends.
+    pub fn allow_overshoot(&mut self, ceiling: Words) {
+        self.budget.overshoot_ceiling = ceiling;
+    }
+
+    /// Asks that a heap which resizes itself have this much room, now and after each resizing.
+    pub fn keep_headroom(&mut self, headroom: Words) {
+        self.budget.min_headroom = self.budget.min_headroom.max(headroom);
+        self.resize(self.budget.limit);
+    }
+
+    /// Moves the limit as near to `limit` as the budget and the least headroom allow.
+    pub(crate) fn resize(&mut self, limit: Words) {
+        if let HeapSize::UpTo(budget) = self.budget.size {
+            let least: Words = self.footprint() + self.budget.min_headroom;
+            self.budget.limit = limit.max(least).min(budget.words());
+        }
+    }
+
+    fn take(&mut self, extent: Extent) {
+        self.free.take(extent);
+        self.budget.acquired += extent.size;
+        self.note_footprint();
+    }
+
+    fn note_footprint(&mut self) {
+        let footprint: Words = self.footprint();
+        let budget: &mut Budget = &mut self.budget;
+        budget.peak_footprint = budget.peak_footprint.max(footprint);
+        budget.peak_overshoot = budget.peak_overshoot.max(footprint.saturating_sub(budget.limit));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Word;
+
+    fn blocks(count: usize) -> Memory {
+        Memory::new(HeapSize::Fixed((BLOCK * count).bytes())).unwrap()
+    }
+
+    #[test]
+    fn the_reserve_counts_against_the_limit() {
+        let mut memory = blocks(4);
+        assert!(memory.try_set_reserve(BLOCK * 3));
+        assert!(memory.acquire(BLOCK + Words(1)).is_none());
+        assert!(memory.acquire(Words(1)).is_some());
+        assert!(!memory.try_set_reserve(BLOCK * 4));
+        assert_eq!(memory.acquire_reserved(None, BLOCK * 3).start, Addr(64));
+        assert_eq!(memory.peak_footprint(), BLOCK * 4);
+    }
+
+    #[test]
+    fn overshoot_is_measured_and_has_a_ceiling() {
+        let mut memory = blocks(4);
+        memory.allow_overshoot(BLOCK * 2);
+        assert!(memory.acquire(BLOCK * 5).is_some());
+        assert!(memory.acquire(BLOCK * 2).is_none());
+        assert_eq!(memory.peak_overshoot(), BLOCK);
+    }
+
+    #[test]
+    fn fragmented_addresses_do_not_shrink_the_budget() {
+        let mut memory = blocks(8);
+        let pinned = memory.acquire_at(Addr(64 * 5), BLOCK).unwrap();
+        memory.acquire_at(Addr(64 * 11), BLOCK).unwrap();
+        memory.store(pinned.start, Word::int(7));
+        let large = memory.acquire(BLOCK * 6).unwrap();
+        memory.fill(large.start, large.size, Word::NIL);
+        assert_eq!(large.start, Addr(64 * 12));
+        assert_eq!(memory.load(pinned.start), Word::int(7));
+    }
+}

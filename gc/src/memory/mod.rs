@@ -1,0 +1,143 @@
+//! The array of words that holds every object.
+
+mod blocks;
+mod budget;
+mod tracing;
+mod work;
+
+use std::io;
+
+use memmap2::{MmapMut, MmapOptions};
+
+use crate::{Addr, Bytes, Payload, Word, Words};
+use blocks::FreeBlocks;
+pub use blocks::{BLOCK, Extent};
+use budget::Budget;
+pub use budget::HeapSize;
+pub use work::{Work, WorkList};
+
+/// Addresses beyond the budget, for the holes between extents and for a native's overshoot.
+const MAX_SLACK: Bytes = Bytes::mib(1024);
+/// The smallest page of any system that gclab runs on.
+const SYSTEM_PAGE: usize = 4096;
+
+/// The operating system would not provide the heap.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot map {size} of address space for the heap: {cause}")]
+pub struct MapError {
+    /// The size that was asked for.
+    pub size: Bytes,
+    /// What the system said.
+    pub cause: io::Error,
+}
+
+/// The heap's words, the block allocator that hands them to spaces, and the budget.
+///
+/// An access outside the array panics. Only a faulty collector can cause one, and the runner
+/// reports it as such.
+pub struct Memory {
+    map: MmapMut,
+    free: FreeBlocks,
+    budget: Budget,
+    work: Work,
+}
+
+impl Memory {
+    /// Maps a heap. Its pages cost nothing until they are touched.
+    pub fn new(size: HeapSize) -> Result<Memory, MapError> {
+        let mapped: Bytes = Bytes(size.budget().0.saturating_add(size.budget().min(MAX_SLACK).0));
+        Ok(Memory {
+            map: map(mapped)?,
+            free: FreeBlocks::default(),
+            budget: Budget::new(size),
+            work: Work::default(),
+        })
+    }
+
+    /// Touches as many pages as the budget covers, so that a timed run does not fault them in.
+    pub fn touch_budget(&mut self) {
+        let budget: usize = self.budget().0 * 8;
+        for byte in self.map[..budget].iter_mut().step_by(SYSTEM_PAGE) {
+            *byte = std::hint::black_box(*byte);
+        }
+    }
+
+    /// The word at an address.
+    #[inline]
+    pub fn load(&self, address: Addr) -> Word {
+        Word(u64::from_ne_bytes(self.words()[address.0]))
+    }
+
+    /// Writes a word, with no barrier.
+    #[inline]
+    pub fn store(&mut self, address: Addr, word: Word) {
+        self.words_mut()[address.0] = word.0.to_ne_bytes();
+    }
+
+    /// A run of words.
+    #[inline]
+    pub fn run(&self, start: Addr, size: Words) -> &Payload {
+        &self.words()[start.0..start.0 + size.0]
+    }
+
+    /// A run of words, to write with no barrier.
+    #[inline]
+    pub fn run_mut(&mut self, start: Addr, size: Words) -> &mut Payload {
+        &mut self.words_mut()[start.0..start.0 + size.0]
+    }
+
+    /// Writes one word over a run, with no barrier.
+    pub fn fill(&mut self, start: Addr, size: Words, word: Word) {
+        self.run_mut(start, size).fill(word.0.to_ne_bytes());
+    }
+
+    /// Copies a run of words, with no barrier. The runs may overlap.
+    #[inline]
+    pub fn copy(&mut self, from: Addr, to: Addr, size: Words) {
+        self.words_mut().copy_within(from.0..from.0 + size.0, to.0);
+    }
+
+    #[inline]
+    pub(crate) fn raw(&self) -> &[u8] {
+        &self.map
+    }
+
+    #[inline]
+    pub(crate) fn raw_mut(&mut self) -> &mut [u8] {
+        &mut self.map
+    }
+
+    #[inline]
+    fn words(&self) -> &Payload {
+        self.map.as_chunks().0
+    }
+
+    #[inline]
+    fn words_mut(&mut self) -> &mut Payload {
+        self.map.as_chunks_mut().0
+    }
+
+    /// Makes the addresses below `end` usable. Only extreme fragmentation outgrows the first
+    /// mapping; references are indices, so the words can then move to a larger one.
+    fn map_up_to(&mut self, end: Addr) -> Result<(), MapError> {
+        if end.0 > self.words().len() {
+            let used: usize = self.map.len().min(self.free.top().0 * 8);
+            let mut larger: MmapMut = map(Words(end.0).bytes() * 2)?;
+            larger[..used].copy_from_slice(&self.map[..used]);
+            self.map = larger;
+        }
+        Ok(())
+    }
+}
+
+fn map(size: Bytes) -> Result<MmapMut, MapError> {
+    let map: MmapMut = MmapOptions::new()
+        .len(usize::try_from(size.0).unwrap_or(usize::MAX))
+        .no_reserve_swap()
+        .map_anon()
+        .map_err(|cause: io::Error| MapError { size, cause })?;
+    // Advice only: a kernel without huge pages refuses it, and the heap works the same.
+    #[cfg(target_os = "linux")]
+    map.advise(memmap2::Advice::HugePage).ok();
+    Ok(map)
+}

@@ -1,0 +1,65 @@
+//! The steps from which tracing collectors are made.
+
+use super::Memory;
+use crate::{Addr, Header, Payload, Ref, Word, Words};
+
+/// Up to this size, copying word by word beats a call to `memmove`.
+const SHORT_COPY: Words = Words(8);
+
+impl Memory {
+    /// Copies an object to `to`, gives the copy `header`, and leaves a forwarding reference behind.
+    #[inline(always)]
+    pub fn forward(&mut self, object: Ref, header: Header, to: Addr) -> Ref {
+        let (copy, size): (Ref, Words) = (Ref(to), header.size());
+        if size <= SHORT_COPY {
+            let words: &mut Payload = self.words_mut();
+            for index in 0..size.0 - 1 {
+                words[copy.field(index).0] = words[object.field(index).0];
+            }
+        } else {
+            self.copy(object.0, to, size);
+        }
+        self.set_header(copy, header);
+        self.store(object.0, Word::object(copy));
+        self.work.copied += size.bytes();
+        copy
+    }
+
+    /// Replaces each reference in an object with what `trace` returns for it, and gives the
+    /// object's size.
+    #[inline(always)]
+    pub fn trace_fields(
+        &mut self,
+        object: Ref,
+        trace: impl FnMut(&mut Memory, Ref) -> Ref,
+    ) -> Words {
+        let header: Header = self.header(object);
+        self.trace_slots(object.field(0), header.traced_fields(), trace);
+        header.size()
+    }
+
+    /// Replaces each reference in `count` slots with what `trace` returns for it.
+    #[inline(always)]
+    pub fn trace_slots(
+        &mut self,
+        first: Addr,
+        count: usize,
+        mut trace: impl FnMut(&mut Memory, Ref) -> Ref,
+    ) {
+        for slot in (first.0..first.0 + count).map(Addr) {
+            let word: Word = self.load(slot);
+            if let Some(target) = word.target() {
+                let moved: Ref = trace(self, target);
+                self.store(slot, word.retarget(moved));
+            }
+        }
+    }
+
+    /// The words of an object that may hold references.
+    #[inline]
+    pub fn fields(&self, object: Ref) -> impl DoubleEndedIterator<Item = Word> + use<'_> {
+        let fields: &Payload =
+            self.run(object.field(0), Words(self.header(object).traced_fields()));
+        fields.iter().map(|bytes: &[u8; 8]| Word(u64::from_ne_bytes(*bytes)))
+    }
+}

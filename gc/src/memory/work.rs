@@ -1,0 +1,71 @@
+//! Meters for a collector's work, and for the memory that it uses outside the heap.
+
+use super::Memory;
+use crate::Bytes;
+
+/// Work done so far. The tracing helpers and the spaces count it, so a collector need not.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Work {
+    /// Bytes of objects that were moved.
+    pub copied: Bytes,
+    /// Bytes of objects that were found live and left in place.
+    pub marked: Bytes,
+    /// The most that work lists and remembered sets took at once. It is not charged to the budget.
+    pub peak_scratch: Bytes,
+    scratch: Bytes,
+}
+
+impl Memory {
+    /// The work done so far.
+    pub fn work(&self) -> Work {
+        self.work
+    }
+
+    /// The meters, for a collector that copies or marks without the helpers.
+    #[inline]
+    pub fn work_mut(&mut self) -> &mut Work {
+        &mut self.work
+    }
+
+    /// Meters memory outside the heap that is used for a moment, on top of the work lists.
+    pub fn note_scratch(&mut self, size: Bytes) {
+        self.work.peak_scratch = self.work.peak_scratch.max(self.work.scratch + size);
+    }
+}
+
+/// A stack whose greatest length is metered as scratch memory. Keep it for the whole run.
+#[derive(Debug)]
+pub struct WorkList<T> {
+    items: Vec<T>,
+    metered: usize,
+}
+
+impl<T> Default for WorkList<T> {
+    fn default() -> WorkList<T> {
+        WorkList { items: Vec::new(), metered: 0 }
+    }
+}
+
+impl<T> WorkList<T> {
+    /// Adds an item.
+    #[inline]
+    pub fn push(&mut self, memory: &mut Memory, item: T) {
+        if self.items.len() == self.metered {
+            self.metered += 1;
+            memory.work.scratch += Bytes(size_of::<T>() as u64);
+            memory.note_scratch(Bytes(0));
+        }
+        self.items.push(item);
+    }
+
+    /// Takes the item that was added last.
+    #[inline]
+    pub fn pop(&mut self) -> Option<T> {
+        self.items.pop()
+    }
+
+    /// Whether there are no items.
+    pub fn is_empty(&self) -> bool {
+        self.items.is_empty()
+    }
+}

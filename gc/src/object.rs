@@ -1,0 +1,273 @@
+//! The layout of an object: one header word, then its fields or bytes.
+
+use std::ops::Range;
+
+use crate::{Addr, Bytes, Memory, Ref, Span, Value, Word, Words};
+
+/// The most that one object's contents may take.
+pub const MAX_OBJECT_SIZE: Bytes = Bytes::mib(2048);
+
+/// The words after an object's header, as raw memory.
+pub type Payload = [[u8; 8]];
+
+/// What an object is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    /// Mutable fields, with a type tag.
+    Record,
+    /// Mutable elements.
+    Array,
+    /// A function and the values that it captured.
+    Closure,
+    /// A slice stored in the heap: a reference to the parent, then the raw range.
+    SliceBox,
+    /// A float stored in the heap.
+    FloatBox,
+    /// Immutable bytes.
+    String,
+    /// Mutable bytes.
+    Buffer,
+}
+
+impl Kind {
+    /// The kind's name in messages.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Kind::Record => "record",
+            Kind::Array => "array",
+            Kind::Closure => "closure",
+            Kind::SliceBox => "boxed slice",
+            Kind::FloatBox => "boxed float",
+            Kind::String => "string",
+            Kind::Buffer => "buffer",
+        }
+    }
+}
+
+/// A number that stands for a place in the program. The machine gives it its meaning.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Site(pub u32);
+
+impl Site {
+    /// How many sites a header can tell apart.
+    pub const COUNT: usize = 1 << SITE_BITS;
+}
+
+/// An object's first word.
+///
+/// | Bits | Hold |
+/// |---|---|
+/// | 0 | set when the rest of the word is a forwarding reference |
+/// | 1-7 | the collector's bits, zero in a new object |
+/// | 8-10 | the kind |
+/// | 11-31 | the allocation site |
+/// | 32-63 | the length; for a record, 16 bits of length and then 16 of tag |
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Header(pub u64);
+
+const COLLECTOR_BITS: u64 = 0x7f << 1;
+const KIND_SHIFT: u32 = 8;
+const KIND_BITS: u64 = 0b111 << KIND_SHIFT;
+const SITE_SHIFT: u32 = 11;
+const SITE_BITS: u32 = 21;
+const LENGTH_SHIFT: u32 = 32;
+const TAG_SHIFT: u32 = 48;
+
+impl Header {
+    /// The header of anything but a record. `len` counts bytes in a string or a buffer, and words
+    /// otherwise; the caller keeps it within [`MAX_OBJECT_SIZE`].
+    #[inline]
+    pub const fn new(kind: Kind, len: usize) -> Header {
+        Header((len as u64) << LENGTH_SHIFT | (kind as u64) << KIND_SHIFT)
+    }
+
+    /// The header of a record.
+    #[inline]
+    pub const fn record(tag: u16, fields: u16) -> Header {
+        Header(Header::new(Kind::Record, fields as usize).0 | (tag as u64) << TAG_SHIFT)
+    }
+
+    /// This header, which has no site yet, with one.
+    #[inline]
+    pub const fn at(self, site: Site) -> Header {
+        Header(self.0 | (site.0 as u64) << SITE_SHIFT)
+    }
+
+    /// Where the object has moved, if it has. No other part of such a header means anything.
+    #[inline]
+    pub fn forwarded(self) -> Option<Ref> {
+        Word(self.0).target()
+    }
+
+    /// What the object is.
+    #[inline]
+    pub const fn kind(self) -> Kind {
+        match (self.0 & KIND_BITS) >> KIND_SHIFT {
+            0 => Kind::Record,
+            1 => Kind::Array,
+            2 => Kind::Closure,
+            3 => Kind::SliceBox,
+            4 => Kind::FloatBox,
+            5 => Kind::String,
+            _ => Kind::Buffer,
+        }
+    }
+
+    /// Whether the object is of this kind.
+    #[inline]
+    pub const fn is(self, kind: Kind) -> bool {
+        self.0 & KIND_BITS == (kind as u64) << KIND_SHIFT
+    }
+
+    /// The kind, length and tag alone.
+    #[inline]
+    pub const fn shape(self) -> Header {
+        Header(self.0 & (u64::MAX << LENGTH_SHIFT | KIND_BITS))
+    }
+
+    /// Where the object was allocated.
+    #[inline]
+    pub const fn site(self) -> Site {
+        Site(self.0 as u32 >> SITE_SHIFT)
+    }
+
+    /// A record's type tag.
+    #[inline]
+    pub const fn tag(self) -> u16 {
+        (self.0 >> TAG_SHIFT) as u16
+    }
+
+    /// How many bytes a string or a buffer has, or how many words anything else has.
+    #[inline]
+    pub const fn length(self) -> usize {
+        let bits: u64 = self.0 >> LENGTH_SHIFT;
+        if self.is(Kind::Record) { bits as u16 as usize } else { bits as usize }
+    }
+
+    /// Whether the object is an array with an element `index`.
+    #[inline]
+    pub const fn has_element(self, index: i64) -> bool {
+        self.is(Kind::Array) && (index as u64) < self.0 >> LENGTH_SHIFT
+    }
+
+    /// The size of the whole object, header included.
+    #[inline]
+    pub const fn size(self) -> Words {
+        let holds_bytes: bool = self.0 & KIND_BITS >= (Kind::String as u64) << KIND_SHIFT;
+        Words(1 + if holds_bytes { self.length().div_ceil(8) } else { self.length() })
+    }
+
+    /// How many words after the header are tagged, and so must be traced.
+    #[inline]
+    pub const fn traced_fields(self) -> usize {
+        if self.0 & KIND_BITS < (Kind::SliceBox as u64) << KIND_SHIFT {
+            self.length()
+        } else {
+            self.is(Kind::SliceBox) as usize
+        }
+    }
+
+    /// The seven bits that belong to the collector.
+    #[inline]
+    pub const fn bits(self) -> u8 {
+        ((self.0 & COLLECTOR_BITS) >> 1) as u8
+    }
+
+    /// This header with other collector bits.
+    #[inline]
+    pub const fn with_bits(self, bits: u8) -> Header {
+        Header(self.0 & !COLLECTOR_BITS | (bits as u64) << 1 & COLLECTOR_BITS)
+    }
+}
+
+impl Memory {
+    /// An object's header.
+    #[inline]
+    pub fn header(&self, object: Ref) -> Header {
+        Header(self.load(object.0).0)
+    }
+
+    /// Replaces an object's header.
+    #[inline]
+    pub fn set_header(&mut self, object: Ref, header: Header) {
+        self.store(object.0, Word(header.0));
+    }
+
+    /// The value in a field, taken out of its box if it has one.
+    #[inline]
+    pub fn read(&self, slot: Addr) -> Value {
+        let word: Word = self.load(slot);
+        if word.is_wide() { self.unbox(word) } else { Value::narrow(word) }
+    }
+
+    /// The slice or float that a wide word in the heap refers to.
+    #[inline]
+    pub fn unbox(&self, word: Word) -> Value {
+        let first: Word = self.load(word.address().field(0));
+        match word.as_slice() {
+            Some(boxed) => {
+                Value::slice(first.address(), Span::from_bits(self.load(boxed.field(1)).0))
+            }
+            None => Value { word: Word::FLOAT, extra: first.0 },
+        }
+    }
+
+    /// One byte of a string or a buffer.
+    #[inline]
+    pub fn byte(&self, object: Ref, index: usize) -> u8 {
+        self.raw()[object.field(0).0 * 8 + index]
+    }
+
+    /// Writes one byte of a buffer.
+    #[inline]
+    pub fn set_byte(&mut self, object: Ref, index: usize, byte: u8) {
+        self.raw_mut()[object.field(0).0 * 8 + index] = byte;
+    }
+
+    /// Some bytes of a string or a buffer.
+    #[inline]
+    pub fn bytes(&self, object: Ref, span: Span) -> &[u8] {
+        &self.raw()[byte_range(object, span)]
+    }
+
+    /// Some bytes of a buffer, or of a string that is being initialised.
+    #[inline]
+    pub fn bytes_mut(&mut self, object: Ref, span: Span) -> &mut [u8] {
+        &mut self.raw_mut()[byte_range(object, span)]
+    }
+
+    /// Copies bytes between strings or buffers. The ranges may overlap.
+    #[inline]
+    pub fn copy_bytes(&mut self, from: Ref, span: Span, to: Ref, offset: usize) {
+        self.raw_mut().copy_within(byte_range(from, span), to.field(0).0 * 8 + offset);
+    }
+}
+
+#[inline]
+fn byte_range(object: Ref, span: Span) -> Range<usize> {
+    let start: usize = object.field(0).0 * 8;
+    start + span.start as usize..start + span.end()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_are_a_header_and_whole_words() {
+        assert_eq!(Header::record(9, 2).size().bytes(), Bytes(24));
+        let sizes = [0, 1, 8, 9].map(|len| Header::new(Kind::String, len).size().0);
+        assert_eq!(sizes, [1, 2, 2, 3]);
+        assert_eq!(Header::new(Kind::Array, 1 << 28).size(), Words((1 << 28) + 1));
+    }
+
+    #[test]
+    fn the_parts_of_a_header_do_not_disturb_each_other() {
+        let site = Site(Site::COUNT as u32 - 1);
+        let header = Header::record(u16::MAX, 3).at(site).with_bits(0x7f);
+        assert_eq!(header.forwarded(), None);
+        assert_eq!((header.kind(), header.tag(), header.length()), (Kind::Record, u16::MAX, 3));
+        assert_eq!((header.site(), header.bits()), (site, 0x7f));
+        assert_eq!(header.shape(), Header::record(u16::MAX, 3));
+    }
+}

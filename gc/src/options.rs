@@ -1,0 +1,150 @@
+//! The options of a collector, as in `generational:nursery=1M:tenure=3`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use crate::{Bytes, suggest};
+
+/// The default of a size that the collector works out from the budget.
+pub const AUTO: &str = "auto";
+
+/// One option: its name, type, default and help.
+#[derive(Clone, Copy, Debug)]
+pub struct OptionSpec {
+    /// The name before the `=`.
+    pub name: &'static str,
+    /// The values that it takes.
+    pub kind: OptionKind,
+    /// The default, as a user would write it. A size may have [`AUTO`].
+    pub default: &'static str,
+    /// One line on what it does.
+    pub help: &'static str,
+}
+
+/// The values that an option takes. Both bounds are included.
+#[derive(Clone, Copy, Debug)]
+pub enum OptionKind {
+    /// A size between two bounds.
+    Size(Bytes, Bytes),
+    /// A whole number between two bounds.
+    Count(u64, u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Setting {
+    Auto,
+    Size(Bytes),
+    Count(u64),
+}
+
+impl fmt::Display for Setting {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Setting::Auto => formatter.write_str(AUTO),
+            Setting::Size(size) => formatter.write_str(&size.exact()),
+            Setting::Count(count) => write!(formatter, "{count}"),
+        }
+    }
+}
+
+impl OptionSpec {
+    fn parse(&self, text: &str) -> Result<Setting, String> {
+        let refusal = |expected: String| -> String {
+            format!("`{}` must be {expected}, not `{text}`", self.name)
+        };
+        match self.kind {
+            OptionKind::Size(..) if self.default == AUTO && text.eq_ignore_ascii_case(AUTO) => {
+                Ok(Setting::Auto)
+            }
+            OptionKind::Size(least, most) => match text.parse::<Bytes>() {
+                Ok(size) if (least..=most).contains(&size) => Ok(Setting::Size(size)),
+                _ => Err(refusal(format!("a size from {} to {}", least.exact(), most.exact()))),
+            },
+            OptionKind::Count(least, most) => match text.parse::<u64>() {
+                Ok(count) if (least..=most).contains(&count) => Ok(Setting::Count(count)),
+                _ => Err(refusal(format!("a whole number from {least} to {most}"))),
+            },
+        }
+    }
+}
+
+/// A checked value for every option of one collector.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    settings: BTreeMap<&'static str, Setting>,
+    given: BTreeMap<&'static str, Setting>,
+}
+
+impl Options {
+    /// Checks `name=value` texts against a collector's options, and fills in the defaults.
+    pub fn parse<'a>(
+        specs: &[OptionSpec],
+        assignments: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Options, String> {
+        let mut options: Options = Options::default();
+        for spec in specs {
+            options.settings.insert(spec.name, spec.parse(spec.default)?);
+        }
+        for assignment in assignments {
+            let (name, text): (&str, &str) = assignment.split_once('=').unwrap_or((assignment, ""));
+            let name: &str = name.trim();
+            let spec: &OptionSpec = specs
+                .iter()
+                .find(|spec: &&OptionSpec| spec.name.eq_ignore_ascii_case(name))
+                .ok_or_else(|| {
+                    suggest::unknown(
+                        "option",
+                        name,
+                        specs.iter().map(|spec: &OptionSpec| spec.name),
+                    )
+                })?;
+            let setting: Setting = spec.parse(text.trim())?;
+            options.settings.insert(spec.name, setting);
+            if options.given.insert(spec.name, setting).is_some() {
+                return Err(format!("the option `{}` is given twice", spec.name));
+            }
+        }
+        Ok(options)
+    }
+
+    /// A size, or `None` for [`AUTO`].
+    ///
+    /// # Panics
+    /// If the collector declares no such size.
+    pub fn size(&self, name: &str) -> Option<Bytes> {
+        match self.settings.get(name) {
+            Some(Setting::Auto) => None,
+            Some(&Setting::Size(size)) => Some(size),
+            _ => panic!("the collector declares no size `{name}`"),
+        }
+    }
+
+    /// A whole number.
+    ///
+    /// # Panics
+    /// If the collector declares no such number.
+    pub fn count(&self, name: &str) -> u64 {
+        match self.settings.get(name) {
+            Some(&Setting::Count(count)) => count,
+            _ => panic!("the collector declares no count `{name}`"),
+        }
+    }
+
+    /// Every option with its value, defaults included.
+    pub fn all(&self) -> BTreeMap<String, String> {
+        let text = |(name, setting): (&&str, &Setting)| -> (String, String) {
+            (name.to_string(), setting.to_string())
+        };
+        self.settings.iter().map(text).collect()
+    }
+}
+
+/// The options that were given, in one spelling and order, each after a colon.
+impl fmt::Display for Options {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (name, setting) in &self.given {
+            write!(formatter, ":{name}={setting}")?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,129 @@
+//! The references that the program holds outside the heap.
+
+use crate::{Ref, Site, Value, Words};
+
+/// The part of the machine that holds a root.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Area {
+    /// A live register of a frame.
+    Register,
+    /// A local of a frame.
+    Local,
+    /// A slot of a frame's working stack.
+    Stack,
+    /// An argument that a frame keeps outside its registers.
+    Argument,
+    /// The closure or the constants that a frame runs with.
+    Environment,
+    /// A global.
+    Global,
+    /// A constant of the program.
+    Constant,
+}
+
+/// Which root a value is in, for messages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RootName {
+    /// The part of the machine.
+    pub area: Area,
+    /// The position in that part.
+    pub index: u32,
+    /// Where the root's frame stands, if it is in one.
+    pub site: Site,
+}
+
+/// Which roots to visit, and what becomes of the watermark.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scan {
+    /// All roots; the watermark stays where it is.
+    Inspect,
+    /// All roots; the watermark falls to the bottom of the stack.
+    All,
+    /// The roots above the watermark, which then rises past the frames whose roots are all settled.
+    Recent,
+}
+
+/// Sees a root that holds a reference, may change it, and says whether it is now settled.
+pub type RootVisitor<'a> = dyn FnMut(RootName, &mut Value) -> bool + 'a;
+
+/// What a machine implements to offer its roots.
+pub trait RootSet {
+    /// Visits each root that holds a reference exactly once, in an order that depends only on the
+    /// machine's state. Returns how many slots it looked at.
+    fn scan(&mut self, scan: Scan, visit: &mut RootVisitor<'_>) -> u64;
+
+    /// How many instructions the machine has run.
+    fn instructions(&self) -> u64 {
+        0
+    }
+}
+
+/// A list of values as the whole root set, for driving a collector without a machine.
+impl RootSet for Vec<Value> {
+    fn scan(&mut self, _: Scan, visit: &mut RootVisitor<'_>) -> u64 {
+        for (index, value) in (0..).zip(self.iter_mut()) {
+            if value.word.target().is_some() {
+                visit(RootName { area: Area::Global, index, site: Site(0) }, value);
+            }
+        }
+        self.len() as u64
+    }
+}
+
+/// The roots, as a collector sees them.
+pub struct Roots<'a> {
+    set: &'a mut dyn RootSet,
+    scanned: u64,
+}
+
+impl<'a> Roots<'a> {
+    /// Wraps a machine's roots.
+    pub fn new(set: &'a mut dyn RootSet) -> Roots<'a> {
+        Roots { set, scanned: 0 }
+    }
+
+    /// Replaces every root with what `trace` returns for it.
+    pub fn trace(&mut self, mut trace: impl FnMut(Ref) -> Ref) {
+        self.scan(Scan::All, |object: Ref| (trace(object), false));
+    }
+
+    /// Like [`Roots::trace`], but skips the frames below the stack watermark.
+    ///
+    /// `trace` also says whether the root is now *settled*: of no interest to later calls, as an
+    /// old object is to a minor collection. A frame is skipped once its roots and those of all its
+    /// callers are settled, until it runs again.
+    pub fn trace_recent(&mut self, trace: impl FnMut(Ref) -> (Ref, bool)) {
+        self.scan(Scan::Recent, trace);
+    }
+
+    /// Shows every root to an analysis. This does not count as the collector's work.
+    pub fn inspect(&mut self, mut see: impl FnMut(RootName, Value)) {
+        self.set.scan(Scan::Inspect, &mut |name: RootName, value: &mut Value| {
+            see(name, *value);
+            false
+        });
+    }
+
+    /// How many slots the collector has had scanned.
+    pub fn scanned(&self) -> u64 {
+        self.scanned
+    }
+
+    /// The size of those slots, at two words each.
+    pub fn size(&self) -> Words {
+        Words(2 * self.scanned as usize)
+    }
+
+    /// How many instructions the machine has run.
+    pub fn instructions(&self) -> u64 {
+        self.set.instructions()
+    }
+
+    fn scan(&mut self, scan: Scan, mut trace: impl FnMut(Ref) -> (Ref, bool)) {
+        self.scanned += self.set.scan(scan, &mut |_: RootName, value: &mut Value| {
+            let (moved, settled): (Ref, bool) = trace(value.word.address());
+            value.word = value.word.retarget(moved);
+            settled
+        });
+    }
+}

@@ -1,0 +1,64 @@
+//! Cheney's algorithm over a paged space and a large-object space.
+
+use super::paged::FromSpace;
+use super::{LargeSpace, PageCursor, PagedSpace};
+use crate::{Addr, Header, Memory, Ref, Roots, Words};
+
+/// Copies every reachable small object, wherever it is, to fresh pages of `small`, and frees the
+/// old pages and the unreachable large objects. `copied` sees each object that moves.
+///
+/// A copy's collector bits are zero. The reserve of `small` must allow for all small objects.
+pub fn evacuate(
+    memory: &mut Memory,
+    roots: &mut Roots<'_>,
+    small: &mut PagedSpace,
+    large: &mut LargeSpace,
+    copied: impl FnMut(Ref, Words),
+) {
+    let from_space: FromSpace = small.flip();
+    let mut scan: PageCursor = small.end();
+    let mut tracer: Tracer<'_, _> = Tracer { small, large, copied };
+    roots.trace(|object: Ref| tracer.trace(memory, object));
+    loop {
+        if let Some((mut grey, end)) = tracer.small.next_run(memory, &mut scan) {
+            while grey.0 < end {
+                grey.0 = grey.0 + tracer.scan(memory, grey);
+            }
+        } else if let Some(grey) = tracer.large.next_grey() {
+            tracer.scan(memory, grey);
+        } else {
+            break;
+        }
+    }
+    small.release(memory, from_space);
+    small.settle(memory, Words(0));
+    large.sweep(memory);
+}
+
+struct Tracer<'a, F> {
+    small: &'a mut PagedSpace,
+    large: &'a mut LargeSpace,
+    copied: F,
+}
+
+impl<F: FnMut(Ref, Words)> Tracer<'_, F> {
+    #[inline(always)]
+    fn scan(&mut self, memory: &mut Memory, object: Ref) -> Words {
+        memory.trace_fields(object, |memory: &mut Memory, child: Ref| self.trace(memory, child))
+    }
+
+    #[inline(always)]
+    fn trace(&mut self, memory: &mut Memory, object: Ref) -> Ref {
+        let header: Header = memory.header(object);
+        if let Some(copy) = header.forwarded() {
+            return copy;
+        }
+        if self.small.is_large(header.size()) {
+            self.large.mark(memory, object);
+            return object;
+        }
+        (self.copied)(object, header.size());
+        let to: Addr = self.small.place(memory, header.size());
+        memory.forward(object, header.with_bits(0), to)
+    }
+}

@@ -1,0 +1,61 @@
+//! Hints for names that a user got nearly right.
+
+/// The known name that `name` most likely stands for, if any is close.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Edit distance is quadratic, and no name that a person mistyped is this long.
+    const LONGEST: usize = 64;
+    if name.len() > LONGEST {
+        return None;
+    }
+    let name: String = name.to_lowercase();
+    let scored = known
+        .into_iter()
+        .filter(|candidate: &&str| candidate.len() <= LONGEST)
+        .filter_map(|candidate: &'a str| {
+            let lower: String = candidate.to_lowercase();
+            let edits: usize = strsim::damerau_levenshtein(&name, &lower);
+            let close: bool = edits <= name.len().max(lower.len()).div_ceil(3)
+                && edits < name.len()
+                || name.len() >= 3 && lower.contains(&name);
+            close.then_some((edits, candidate))
+        });
+    scored.min().map(|(_, candidate): (usize, &'a str)| candidate)
+}
+
+/// The nearest name as a question, or else all of them.
+pub fn hint<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    match nearest(name, known.iter().copied()) {
+        Some(nearest) => format!("did you mean `{nearest}`?"),
+        None if known.is_empty() => "none is declared".to_owned(),
+        None => format!("the choices are {}", known.join(", ")),
+    }
+}
+
+/// A message that `name` is no known `what`, with a [`hint`].
+pub fn unknown<'a>(what: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    format!("unknown {what} `{name}`; {}", hint(name, known))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const KNOWN: [&str; 3] = ["fixed-arena", "generational", "no-gc"];
+
+    #[test]
+    fn typos_case_and_abbreviations_find_the_name() {
+        for name in ["generatoinal", "GENERATIONAL", "gen"] {
+            assert_eq!(nearest(name, KNOWN), Some("generational"), "{name}");
+        }
+        assert_eq!(nearest("nogc", KNOWN), Some("no-gc"));
+    }
+
+    #[test]
+    fn a_distant_name_gets_the_list() {
+        assert_eq!(
+            unknown("collector", "zgc", KNOWN),
+            "unknown collector `zgc`; the choices are fixed-arena, generational, no-gc"
+        );
+    }
+}
