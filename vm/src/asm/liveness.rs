@@ -1,0 +1,90 @@
+//! Which registers may still be read at each instruction. Only those are roots.
+//!
+//! In every function here, `start` is the index in its unit of the first instruction of `code`.
+
+use std::collections::VecDeque;
+
+use crate::isa::{Flow, Opcode, Slot};
+use crate::limits::REGISTER_ARGUMENTS;
+use crate::unit::{CLOSURE_IS_LIVE, Instruction, Live, Operand};
+
+/// The register that an instruction sets.
+pub(super) fn defined_register(instruction: &Instruction) -> Option<u8> {
+    match (instruction.opcode.definition().slot(0), instruction.operands.first()) {
+        (Some(Slot::Dest), Some(&Operand::Register(register))) => Some(register),
+        _ => (instruction.opcode.definition().flow == Flow::Call).then_some(0),
+    }
+}
+
+fn defines(instruction: &Instruction) -> Live {
+    defined_register(instruction).map_or(0, |register: u8| 1 << register)
+}
+
+/// The registers that an instruction reads.
+pub(crate) fn uses(instruction: &Instruction) -> Live {
+    let mut used: Live = (1 << instruction.register_arguments()) - 1;
+    let written: bool = instruction.opcode.definition().slot(0) == Some(Slot::Dest);
+    for operand in &instruction.operands[usize::from(written)..] {
+        if let Operand::Register(register) = *operand {
+            used |= 1 << register;
+        }
+    }
+    if instruction.opcode == Opcode::GetCap { used | CLOSURE_IS_LIVE } else { used }
+}
+
+fn successors(code: &[Instruction], start: usize, position: usize) -> impl Iterator<Item = usize> {
+    let continues: bool = code[position].opcode.definition().flow != Flow::Leave;
+    let target: Option<usize> = code[position].label().map(|label: usize| label - start);
+    continues.then_some(position + 1).into_iter().chain(target)
+}
+
+/// What is live before each instruction. A set only grows, and an instruction is revisited only
+/// when its own has, so the time is linear in the code.
+pub(super) fn analyse(code: &[Instruction], start: usize) -> Vec<Live> {
+    let mut predecessors: Vec<Vec<usize>> = vec![Vec::new(); code.len()];
+    for position in 0..code.len() {
+        for successor in successors(code, start, position) {
+            predecessors[successor].push(position);
+        }
+    }
+    let mut live: Vec<Live> = code.iter().map(uses).collect();
+    let mut pending: Vec<usize> = (0..code.len()).collect();
+    while let Some(position) = pending.pop() {
+        for &before in &predecessors[position] {
+            let grown: Live = live[before] | live[position] & !defines(&code[before]);
+            if grown != live[before] {
+                live[before] = grown;
+                pending.push(before);
+            }
+        }
+    }
+    live
+}
+
+/// An instruction that can read a register before anything has set it, and that register.
+pub(super) fn unset_read(
+    code: &[Instruction],
+    start: usize,
+    live: &[Live],
+    arity: usize,
+) -> Option<(usize, u8)> {
+    let set_at_entry: Live = CLOSURE_IS_LIVE | ((1 << arity.min(REGISTER_ARGUMENTS)) - 1);
+    let unset: Live = live[0] & !set_at_entry;
+    if unset == 0 {
+        return None;
+    }
+    let register: u8 = unset.trailing_zeros() as u8;
+    let mut seen: Vec<bool> = vec![false; code.len()];
+    let mut frontier: VecDeque<usize> = VecDeque::from([0]);
+    while let Some(position) = frontier.pop_front() {
+        if uses(&code[position]) & 1 << register != 0 {
+            return Some((position, register));
+        }
+        if !std::mem::replace(&mut seen[position], true)
+            && defined_register(&code[position]) != Some(register)
+        {
+            frontier.extend(successors(code, start, position));
+        }
+    }
+    None
+}

@@ -1,0 +1,139 @@
+//! Entering and leaving frames, and calling natives.
+
+use gclab_gc::{Kind, Memory, Ref, Sequence, Value, Word};
+
+use super::AnyHeap;
+use crate::code::Callee;
+use crate::fault::{FaultKind, Stop, wrong_arity, wrong_type};
+use crate::isa::{Flow, Opcode};
+use crate::limits::REGISTER_ARGUMENTS;
+use crate::machine::stack::{Frame, LINK, RETURN, SLOT, Saved, Stack};
+use crate::unit::{Instruction, Operand};
+use crate::{Machine, Transfer, natives, values};
+
+fn callee_operand(instruction: &Instruction) -> Option<Operand> {
+    match instruction.opcode {
+        Opcode::Call | Opcode::TailCall => Some(instruction.operands[1]),
+        Opcode::Apply | Opcode::TailApply => Some(instruction.operands[0]),
+        _ => None,
+    }
+}
+
+/// The native that the next instruction calls, if it calls one.
+fn native(machine: &Machine) -> Option<usize> {
+    match callee_operand(&machine.code.instructions[machine.pc])? {
+        Operand::Native(index) => Some(index as usize),
+        register @ Operand::Register(_) => values::as_native(machine.stack.operand(register).word),
+        _ => None,
+    }
+}
+
+pub(super) fn calls_native(machine: &Machine) -> bool {
+    native(machine).is_some()
+}
+
+/// The constants of the loaded unit that is running. Its frame holds them, or a closure that does.
+pub(super) fn loaded_constants(stack: &Stack, memory: &Memory) -> Ref {
+    let environment: Ref = stack.environment();
+    if !memory.header(environment).is(Kind::Closure) {
+        return environment;
+    }
+    memory.load(environment.field(1)).as_object().expect("a closure was damaged")
+}
+
+/// Any of the four call instructions.
+pub(super) fn call(machine: &mut Machine, heap: &mut AnyHeap) -> Result<Option<Transfer>, Stop> {
+    let opcode: Opcode = machine.code.instructions[machine.pc].opcode;
+    let is_tail: bool = opcode.definition().flow == Flow::Leave;
+    let sp_after: usize = gather_arguments(machine, &heap.memory)?;
+    let Some(index) = native(machine) else {
+        enter_function(machine, &heap.memory, sp_after, is_tail)?;
+        return Ok(Some(if is_tail { Transfer::TailCall } else { Transfer::Call }));
+    };
+    let result: Value = natives::run(index, machine, heap)?;
+    if is_tail {
+        return Ok(Some(finish_frame(machine, result)));
+    }
+    machine.stack.sp = sp_after;
+    machine.stack.set(machine.stack.register_slot(0), result);
+    machine.pc += 1;
+    Ok(None)
+}
+
+/// Copies the arguments out, and returns where the working stack ends without them.
+fn gather_arguments(machine: &mut Machine, memory: &Memory) -> Result<usize, Stop> {
+    let Machine { code, stack, arguments, pc, .. }: &mut Machine = machine;
+    let instruction: &Instruction = &code.instructions[*pc];
+    arguments.clear();
+    let Operand::Count(count) = instruction.operands[0] else {
+        let value: Value = stack.operand(instruction.operands[1]);
+        let array: Sequence = memory
+            .sequence(value)
+            .filter(|sequence: &Sequence| sequence.kind == Kind::Array)
+            .ok_or_else(|| wrong_type(memory, "an array of arguments", value))?;
+        stack.ensure(stack.sp + SLOT * array.length())?;
+        arguments.extend(array.span.range().map(|at: usize| memory.read(array.parent.field(at))));
+        return Ok(stack.sp);
+    };
+    let pushed: usize = (count as usize).saturating_sub(REGISTER_ARGUMENTS);
+    let held: usize = stack.working_depth(code.callee_at(*pc));
+    if held < pushed {
+        return Err(FaultKind::Arity.stop(format!(
+            "a call with {count} arguments takes {pushed} from the working stack, which holds {held}"
+        )));
+    }
+    let first: usize = stack.register_slot(0);
+    let registers = (first..first + SLOT * instruction.register_arguments()).step_by(SLOT);
+    let start: usize = stack.sp - SLOT * pushed;
+    arguments
+        .extend(registers.chain((start..stack.sp).step_by(SLOT)).map(|at: usize| stack.get(at)));
+    Ok(start)
+}
+
+fn enter_function(
+    machine: &mut Machine,
+    memory: &Memory,
+    sp_after: usize,
+    is_tail: bool,
+) -> Result<(), Stop> {
+    let Machine { code, stack, arguments, pc, .. }: &mut Machine = machine;
+    let running: &Callee = code.callee_at(*pc);
+    let (callee, environment): (&Callee, Word) = match callee_operand(&code.instructions[*pc]) {
+        Some(Operand::Function(index)) if running.unit == 0 => {
+            (&code.callees[index as usize], Word::NIL)
+        }
+        Some(Operand::Function(index)) => {
+            (&code.callees[index as usize], Word::object(loaded_constants(stack, memory)))
+        }
+        register => {
+            let value: Value = stack.operand(register.expect("a call has a callee"));
+            let closure: Ref = values::as_closure(memory, value.word)
+                .ok_or_else(|| wrong_type(memory, "a function", value))?;
+            (code.callee_of(memory, closure), value.word)
+        }
+    };
+    let least: usize = callee.function.arity;
+    let most: usize = if callee.function.variadic { usize::MAX } else { least };
+    if !(least..=most).contains(&arguments.len()) {
+        return Err(wrong_arity(&callee.function.name, least..=most, arguments.len()));
+    }
+    let (start, return_address, link): (usize, usize, u64) = if is_tail {
+        let return_address: usize = stack.words[stack.base + RETURN] as u32 as usize;
+        (stack.arguments_start(stack.base, running), return_address, stack.words[stack.base + LINK])
+    } else {
+        (sp_after, *pc + 1, stack.base as u64)
+    };
+    stack.enter(start, callee, arguments, Saved { return_address, link, environment })?;
+    *pc = callee.entry;
+    Ok(())
+}
+
+/// Returns from the running frame.
+pub(super) fn finish_frame(machine: &mut Machine, result: Value) -> Transfer {
+    let stack: &mut Stack = &mut machine.stack;
+    let running: Frame = stack.top(machine.pc).expect("a frame is running");
+    let caller: Frame = stack.return_state(&machine.code, running);
+    (stack.base, stack.sp, machine.pc) = (caller.base, caller.sp, caller.pc);
+    stack.set(stack.register_slot(0), result);
+    Transfer::Return
+}

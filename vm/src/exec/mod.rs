@@ -1,0 +1,102 @@
+//! The general executor: the definition of every instruction, one step at a time.
+//!
+//! An instruction allocates all that it needs before it has any effect. So when an allocation
+//! fails, the machine is still as it was before the instruction, and can collect and start again.
+
+mod calls;
+mod numbers;
+mod objects;
+mod operations;
+mod sequences;
+mod start;
+
+use gclab_gc::{Cause, Collector, Goal, Heap, Recovery, Scope, Value};
+
+use crate::code::EXIT;
+use crate::fault::{FaultKind, Stop};
+use crate::isa::Opcode;
+use crate::{Ending, Machine, Transfer};
+use operations::Step;
+pub(crate) use start::start;
+
+/// The heap under any collector.
+pub(crate) type AnyHeap = Heap<dyn Collector>;
+
+/// What is left to do once an instruction has its operands.
+enum Action {
+    Next,
+    Jump(usize),
+    Call,
+    Return(Value),
+    Collect(Goal),
+    Halt,
+}
+
+/// Runs one instruction, and says whether it entered or left a frame.
+pub(crate) fn step(machine: &mut Machine, heap: &mut AnyHeap) -> Result<Option<Transfer>, Ending> {
+    if machine.pc == EXIT {
+        return Err(Ending::Finished);
+    }
+    if machine.instructions >= machine.max_instructions {
+        let message: String = format!("the program ran {} instructions", machine.instructions);
+        return Err(Ending::Fault(FaultKind::InstructionLimit.fault(message)));
+    }
+    let is_native: bool = calls::calls_native(machine);
+    attempt(machine, heap, is_native, execute)
+}
+
+/// Tries something that allocates until it has room, collecting harder after each failure.
+fn attempt<T>(
+    machine: &mut Machine,
+    heap: &mut AnyHeap,
+    is_native: bool,
+    mut body: impl FnMut(&mut Machine, &mut AnyHeap) -> Result<T, Stop>,
+) -> Result<T, Ending> {
+    let (scope, cause): (Scope, Cause) = match is_native {
+        true => (Scope::Native, Cause::NativeRetry),
+        false => (Scope::Retry, Cause::Allocation),
+    };
+    let mut recovery: Recovery = heap.begin_attempt();
+    loop {
+        let scoped: bool = is_native || recovery.is_retry();
+        if scoped {
+            heap.enter_scope(scope);
+        }
+        let result: Result<T, Stop> = body(machine, heap);
+        let deferred: bool = scoped && heap.leave_scope();
+        match result {
+            Ok(done) => {
+                if deferred {
+                    heap.collect_deferred(machine, &recovery).map_err(Ending::OutOfMemory)?;
+                }
+                return Ok(done);
+            }
+            Err(Stop::NoRoom(failure)) => heap
+                .make_room(machine, &mut recovery, failure, cause)
+                .map_err(Ending::OutOfMemory)?,
+            Err(Stop::Fault(fault)) => {
+                heap.abandon(&recovery);
+                return Err(Ending::Fault(*fault));
+            }
+            Err(Stop::Output(error)) => return Err(Ending::Output(error)),
+        }
+    }
+}
+
+fn execute(machine: &mut Machine, heap: &mut AnyHeap) -> Result<Option<Transfer>, Stop> {
+    let opcode: Opcode = machine.code.instructions[machine.pc].opcode;
+    let mut transfer: Option<Transfer> = None;
+    match Step::new(machine, heap).perform(opcode)? {
+        Action::Next => machine.pc += 1,
+        Action::Jump(target) => machine.pc = target,
+        Action::Call => transfer = calls::call(machine, heap)?,
+        Action::Return(result) => transfer = Some(calls::finish_frame(machine, result)),
+        Action::Collect(goal) => {
+            heap.force_collection(machine, goal);
+            machine.pc += 1;
+        }
+        Action::Halt => machine.pc = EXIT,
+    }
+    machine.instructions += 1;
+    Ok(transfer)
+}

@@ -1,0 +1,73 @@
+//! Arithmetic and conversions, with their faults.
+
+use gclab_gc::{Value, Word};
+
+use super::operations::Step;
+use crate::arithmetic::{float, on_floats, on_integers};
+use crate::fault::{FaultKind, Stop};
+use crate::isa::Opcode;
+use crate::values;
+
+impl Step<'_> {
+    pub(super) fn number(&self, position: usize) -> Result<f64, Stop> {
+        values::as_number(self.value(position)).ok_or_else(|| self.wrong_type("a number", position))
+    }
+
+    pub(super) fn arithmetic(&self, opcode: Opcode) -> Result<Value, Stop> {
+        let (left, right): (Word, Word) = (self.value(1).word, self.value(2).word);
+        let takes_floats: bool = on_floats(opcode, 1.0, 1.0).is_some();
+        if takes_floats
+            && !(left.is_int() && right.is_int())
+            && let Some(result) = on_floats(opcode, self.number(1)?, self.number(2)?)
+        {
+            return Ok(result);
+        }
+        let operands: (i64, i64) = (self.int(1)?, self.int(2)?);
+        on_integers(opcode, left, right)
+            .map(Value::narrow)
+            .ok_or_else(|| integer_fault(opcode, operands))
+    }
+
+    pub(super) fn convert(&self, opcode: Opcode) -> Result<Value, Stop> {
+        let value: Value = self.value(1);
+        let too_large = |number: f64| -> Stop {
+            FaultKind::Overflow.stop(format!("{number:?} is not within the 61-bit integers"))
+        };
+        match (opcode, value.word.as_int()) {
+            (Opcode::Neg, Some(number)) => Word::checked_int(-number)
+                .map(Value::narrow)
+                .ok_or_else(|| integer_fault(Opcode::Sub, (0, number))),
+            (Opcode::Neg, None) => Ok(float(-self.number(1)?)),
+            (Opcode::Float, _) => self.number(1).map(Value::float),
+            (Opcode::Int, Some(_)) => Ok(value),
+            (Opcode::Int, None) => match values::as_character(value.word) {
+                Some(character) => Ok(Value::int(character as i64)),
+                None => {
+                    let number: f64 = self.number(1)?;
+                    let word: Option<Word> = Word::checked_int(number as i64);
+                    word.filter(|_: &Word| !number.is_nan())
+                        .map(Value::narrow)
+                        .ok_or_else(|| too_large(number))
+                }
+            },
+            _ => {
+                let code: i64 = self.int(1)?;
+                let character: Option<char> = u32::try_from(code).ok().and_then(char::from_u32);
+                character.map(values::character).map(Value::narrow).ok_or_else(|| {
+                    FaultKind::Bounds.stop(format!("no character has the code point {code}"))
+                })
+            }
+        }
+    }
+}
+
+fn integer_fault(opcode: Opcode, (left, right): (i64, i64)) -> Stop {
+    let operation: String = format!("`{}` of {left} and {right}", opcode.definition().mnemonic);
+    match opcode {
+        Opcode::Shl | Opcode::Shr if right < 0 => {
+            FaultKind::Bounds.stop(format!("{operation}: a shift cannot be negative"))
+        }
+        _ if right == 0 => FaultKind::DivisionByZero.stop(operation),
+        _ => FaultKind::Overflow.stop(format!("{operation} does not fit in 61 bits")),
+    }
+}

@@ -1,0 +1,84 @@
+//! Making objects, and reaching a record's fields.
+
+use gclab_gc::{Header, Kind, Memory, Ref, Value, Word, Words};
+
+use super::calls::loaded_constants;
+use super::operations::Step;
+use crate::fault::{FaultKind, Stop, checked_header};
+use crate::isa::Opcode;
+use crate::unit::Operand;
+use crate::values;
+
+impl Step<'_> {
+    /// An operand as it is stored in the heap, boxed if need be.
+    pub(super) fn word(&mut self, position: usize) -> Result<Word, Stop> {
+        Ok(self.heap.word_for(self.value(position), self.site)?)
+    }
+
+    pub(super) fn store_operand(
+        &mut self,
+        owner: Ref,
+        index: usize,
+        position: usize,
+    ) -> Result<(), Stop> {
+        let word: Word = self.word(position)?;
+        self.heap.store(owner, index, word, self.site);
+        Ok(())
+    }
+
+    /// `record`, `pack` and `closure`.
+    pub(super) fn construct(&mut self, opcode: Opcode) -> Result<Value, Stop> {
+        let mut fields: Vec<Word> = Vec::with_capacity(self.operands.len());
+        if opcode == Opcode::Closure {
+            fields.push(Word::int(self.operands[1].index() as i64));
+            if self.function.unit != 0 {
+                fields.push(Word::object(loaded_constants(self.stack, self.memory())));
+            }
+        }
+        for position in if opcode == Opcode::Pack { 1 } else { 2 }..self.operands.len() {
+            fields.push(self.word(position)?);
+        }
+        let header: Header = match opcode {
+            Opcode::Record => self.code.shape(self.operands[1].index() as u16),
+            Opcode::Pack => Header::new(Kind::Array, fields.len()),
+            _ => Header::new(Kind::Closure, fields.len()),
+        };
+        Ok(Value::object(self.heap.allocate_fields(header.at(self.site), &fields)?))
+    }
+
+    pub(super) fn array(&mut self) -> Result<Value, Stop> {
+        let header: Header = checked_header(Kind::Array, self.int(1)?, self.site)?;
+        let element: Word = self.word(2)?;
+        self.filled(header, element)
+    }
+
+    pub(super) fn buffer(&mut self) -> Result<Value, Stop> {
+        self.filled(checked_header(Kind::Buffer, self.int(1)?, self.site)?, Word(0))
+    }
+
+    fn filled(&mut self, header: Header, word: Word) -> Result<Value, Stop> {
+        let object: Ref = self.heap.allocate(header, |memory: &mut Memory, object: Ref| {
+            memory.fill(object.field(0), header.size() - Words(1), word);
+        })?;
+        Ok(Value::object(object))
+    }
+
+    /// The record at `position`, and the index of the field that the next operand names.
+    pub(super) fn field(&self, position: usize) -> Result<(Ref, usize), Stop> {
+        let Operand::Field(tag, field) = self.operands[position + 1] else {
+            unreachable!("the assembler puts a field after the record")
+        };
+        let word: Word = self.value(position).word;
+        if let Some(record) = values::as_record(self.memory(), word, self.code.shape(tag)) {
+            return Ok((record, usize::from(field)));
+        }
+        let expected: String = format!("a `{}` record", self.code.record(tag).name);
+        Err(match word.as_object().map(|object: Ref| self.memory().header(object)) {
+            Some(header) if header.is(Kind::Record) => {
+                let found: &str = &self.code.record(header.tag()).name;
+                FaultKind::Type.stop(format!("expected {expected}, found a `{found}` record"))
+            }
+            _ => self.wrong_type(&expected, position),
+        })
+    }
+}

@@ -1,0 +1,230 @@
+//! Reading one instruction's operands, and the instructions that only move values or branch.
+
+use std::cmp::Ordering;
+
+use gclab_gc::{Goal, Memory, Ref, Site, Value, Word};
+
+use super::{Action, AnyHeap, calls};
+use crate::Machine;
+use crate::code::{Callee, Code};
+use crate::fault::{FaultKind, Stop, expect_int, wrong_type};
+use crate::isa::Opcode;
+use crate::limits::REGISTER_ARGUMENTS;
+use crate::machine::stack::{SLOT, Stack};
+use crate::render::Renderer;
+use crate::unit::Operand;
+use crate::values::{self, Type, boolean, is_true};
+
+/// One attempt at one instruction.
+pub(super) struct Step<'a> {
+    pub(super) operands: &'a [Operand],
+    pub(super) code: &'a Code,
+    pub(super) function: &'a Callee,
+    pub(super) stack: &'a mut Stack,
+    pub(super) heap: &'a mut AnyHeap,
+    pub(super) site: Site,
+    globals: &'a mut [Value],
+    constants: &'a [Value],
+}
+
+impl<'a> Step<'a> {
+    #[inline]
+    pub(super) fn new(machine: &'a mut Machine, heap: &'a mut AnyHeap) -> Step<'a> {
+        Step {
+            site: machine.site(),
+            operands: &machine.code.instructions[machine.pc].operands,
+            code: &machine.code,
+            function: machine.code.callee_at(machine.pc),
+            stack: &mut machine.stack,
+            heap,
+            globals: &mut machine.globals,
+            constants: &machine.constants,
+        }
+    }
+
+    pub(super) fn memory(&self) -> &Memory {
+        &self.heap.memory
+    }
+
+    pub(super) fn value(&self, position: usize) -> Value {
+        self.stack.operand(self.operands[position])
+    }
+
+    pub(super) fn int(&self, position: usize) -> Result<i64, Stop> {
+        expect_int(self.memory(), self.value(position))
+    }
+
+    pub(super) fn wrong_type(&self, expected: &str, position: usize) -> Stop {
+        wrong_type(self.memory(), expected, self.value(position))
+    }
+
+    fn index(&self, position: usize) -> usize {
+        self.operands[position].index()
+    }
+
+    /// Does the instruction, but for any change of frame or collection.
+    pub(super) fn perform(&mut self, opcode: Opcode) -> Result<Action, Stop> {
+        use Opcode::*;
+        let truth = |truth: bool| -> Value { Value::narrow(boolean(truth)) };
+        let result: Value = match opcode {
+            Mov => self.value(1),
+            LoadC => self.constant(self.index(1)),
+            GetG => self.globals[self.index(1)],
+            GetL => self.stack.get(self.local(1)),
+            GetCap => {
+                let closure: Ref = self.stack.environment();
+                self.memory().read(closure.field(self.function.first_capture() + self.index(1)))
+            }
+            Pop => {
+                self.stack.sp = self.working_slot(0)?;
+                self.stack.get(self.stack.sp)
+            }
+            Peek => self.stack.get(self.working_slot(self.int(1)?)?),
+            Argc => Value::int(self.stack.argument_count(self.stack.base, self.function) as i64),
+            Arg => self.argument(self.int(1)?)?,
+            Add | Sub | Mul | Div | Mod | Quot | Rem | And | Or | Xor | Shl | Shr => {
+                self.arithmetic(opcode)?
+            }
+            Neg | Float | Int | Char => self.convert(opcode)?,
+            Eq | Ne | Lt | Le | Gt | Ge | Is => truth(self.test(opcode, 1)?),
+            Not => truth(!is_true(self.value(1).word)),
+            Cmp => self.order(1)?.map_or(Value::NIL, |order: Ordering| Value::int(order as i64)),
+            Hash => Value::narrow(
+                values::hash(self.memory(), self.value(1))
+                    .ok_or_else(|| self.wrong_type("an immutable value", 1))?,
+            ),
+            Record | Pack | Closure => self.construct(opcode)?,
+            GetF => {
+                let (record, field): (Ref, usize) = self.field(1)?;
+                self.memory().read(record.field(field))
+            }
+            Array => self.array()?,
+            Buffer => self.buffer()?,
+            Len => Value::int(self.sequence(1)?.length() as i64),
+            Get => self.get()?,
+            GetFloat => self.get_float()?,
+            Slice => self.slice()?,
+            Concat => self.concat()?,
+            Clone => self.duplicate()?,
+
+            SetG | SetL | Push | SetF | Set | SetFloat | Fill | Copy => {
+                self.store(opcode)?;
+                return Ok(Action::Next);
+            }
+            Jmp => return Ok(Action::Jump(self.index(0))),
+            Bt | Bf | Beq | Bne | Blt | Ble | Bgt | Bge | Bis | Bisnt => {
+                let target: usize = self.index(self.operands.len() - 1);
+                return Ok(if self.test(opcode, 0)? { Action::Jump(target) } else { Action::Next });
+            }
+            Call | TailCall | Apply | TailApply => return Ok(Action::Call),
+            Ret => return Ok(Action::Return(self.value(0))),
+            Gc => return Ok(Action::Collect(Goal::Full)),
+            GcStep => return Ok(Action::Collect(Goal::Step)),
+            Fail => return Err(self.failure()),
+            Halt => return Ok(Action::Halt),
+        };
+        self.stack.set(self.stack.register_slot(self.index(0) as u8), result);
+        Ok(Action::Next)
+    }
+
+    fn store(&mut self, opcode: Opcode) -> Result<(), Stop> {
+        match opcode {
+            Opcode::SetG => self.globals[self.index(0)] = self.value(1),
+            Opcode::SetL => self.stack.set(self.local(0), self.value(1)),
+            Opcode::Push => {
+                self.stack.ensure(self.stack.sp + SLOT)?;
+                self.stack.set(self.stack.sp, self.value(0));
+                self.stack.sp += SLOT;
+            }
+            Opcode::SetF => {
+                let (record, field): (Ref, usize) = self.field(0)?;
+                self.store_operand(record, field, 2)?;
+            }
+            Opcode::Set => self.set()?,
+            Opcode::SetFloat => self.set_float()?,
+            Opcode::Fill => self.fill()?,
+            _ => self.copy()?,
+        }
+        Ok(())
+    }
+
+    /// The condition of a comparison or a branch, whose operands start at `first`.
+    fn test(&self, opcode: Opcode, first: usize) -> Result<bool, Stop> {
+        use Opcode::*;
+        let subject: Value = self.value(first);
+        Ok(match opcode {
+            Bt | Bf => is_true(subject.word) == (opcode == Bt),
+            Eq | Beq => values::equal(self.memory(), subject, self.value(first + 1)),
+            Ne | Bne => !values::equal(self.memory(), subject, self.value(first + 1)),
+            Is | Bis | Bisnt => {
+                self.is(subject.word, self.operands[first + 1]) != (opcode == Bisnt)
+            }
+            _ => values::satisfies(opcode, self.order(first)?),
+        })
+    }
+
+    fn is(&self, word: Word, kind: Operand) -> bool {
+        match kind {
+            Operand::Type(built_in) => Type::of(self.memory(), word) == built_in,
+            record => {
+                values::as_record(self.memory(), word, self.code.shape(record.index() as u16))
+                    .is_some()
+            }
+        }
+    }
+
+    fn order(&self, first: usize) -> Result<Option<Ordering>, Stop> {
+        let (left, right): (Value, Value) = (self.value(first), self.value(first + 1));
+        values::compare(self.memory(), left, right).ok_or_else(|| {
+            let [left, right]: [&str; 2] = [left, right]
+                .map(|value: Value| Type::of(self.memory(), value.word).with_article());
+            FaultKind::Type.stop(format!("{left} and {right} have no order"))
+        })
+    }
+
+    fn constant(&self, index: usize) -> Value {
+        match self.function.unit {
+            0 => self.constants[index],
+            _ => {
+                self.memory().read(calls::loaded_constants(self.stack, self.memory()).field(index))
+            }
+        }
+    }
+
+    fn local(&self, position: usize) -> usize {
+        self.stack.base + self.function.locals_offset + SLOT * self.index(position)
+    }
+
+    /// The slot `depth` below the top of the working stack.
+    fn working_slot(&self, depth: i64) -> Result<usize, Stop> {
+        let held: usize = self.stack.working_depth(self.function);
+        if depth as u64 >= held as u64 {
+            return Err(FaultKind::Bounds.stop(format!(
+                "the working stack holds {held} value(s), so it has none at depth {depth}"
+            )));
+        }
+        Ok(self.stack.sp - SLOT * (depth as usize + 1))
+    }
+
+    fn argument(&self, index: i64) -> Result<Value, Stop> {
+        let base: usize = self.stack.base;
+        let count: usize = self.stack.argument_count(base, self.function);
+        if index as u64 >= count as u64 {
+            return Err(FaultKind::Bounds
+                .stop(format!("there is no argument {index}: {count} were passed")));
+        }
+        Ok(self.stack.get(match (index as usize).checked_sub(REGISTER_ARGUMENTS) {
+            Some(pushed) => self.stack.arguments_start(base, self.function) + SLOT * pushed,
+            None => base + self.function.saved_arguments_offset + SLOT * index as usize,
+        }))
+    }
+
+    fn failure(&self) -> Stop {
+        const SHOWN: usize = 2000;
+        let message: Value = self.value(0);
+        FaultKind::Failed.stop(match self.memory().text(message) {
+            Some(text) => String::from_utf8_lossy(&text[..text.len().min(SHOWN)]).into_owned(),
+            None => Renderer::literal(self.memory(), self.code, message, SHOWN),
+        })
+    }
+}

@@ -1,0 +1,157 @@
+//! The instructions on text, arrays, buffers and slices.
+
+use gclab_gc::{Addr, Header, Incoming, Kind, Memory, Ref, Sequence, Span, Value, Word, Words};
+
+use super::operations::Step;
+use crate::arithmetic::float;
+use crate::fault::{FaultKind, Stop, bad_range, checked_header};
+
+const MUTABLE: (&[Kind], &str) = (&[Kind::Array, Kind::Buffer], "an array or a buffer");
+const SLICEABLE: (&[Kind], &str) = (&[Kind::String, Kind::Array], "text or an array");
+const BYTES: (&[Kind], &str) = (&[Kind::String, Kind::Buffer], "text or a buffer");
+const ARRAY: (&[Kind], &str) = (&[Kind::Array], "an array");
+const BUFFER: (&[Kind], &str) = (&[Kind::Buffer], "a buffer");
+const TEXT: (&[Kind], &str) = (&[Kind::String], "text");
+
+impl Step<'_> {
+    pub(super) fn sequence(&self, position: usize) -> Result<Sequence, Stop> {
+        let all: &[Kind] = &[Kind::String, Kind::Array, Kind::Buffer];
+        self.sequence_of(position, (all, "text, an array or a buffer"))
+    }
+
+    fn sequence_of(
+        &self,
+        position: usize,
+        (kinds, name): (&[Kind], &str),
+    ) -> Result<Sequence, Stop> {
+        let found: Option<Sequence> = self.memory().sequence(self.value(position));
+        found
+            .filter(|sequence: &Sequence| kinds.contains(&sequence.kind))
+            .ok_or_else(|| self.wrong_type(name, position))
+    }
+
+    /// Where in the parent the item that an operand names is.
+    fn item(&self, sequence: Sequence, position: usize) -> Result<usize, Stop> {
+        let index: i64 = self.int(position)?;
+        sequence.position(index).ok_or_else(|| bad_index(index, sequence.length()))
+    }
+
+    /// The items that a start operand and a count operand name.
+    fn run(&self, sequence: Sequence, start: usize, count: usize) -> Result<Sequence, Stop> {
+        let start: i64 = self.int(start)?;
+        part(sequence, start, start + self.int(count)?)
+    }
+
+    fn byte(&self, position: usize) -> Result<u8, Stop> {
+        let number: i64 = self.int(position)?;
+        u8::try_from(number)
+            .map_err(|_| FaultKind::Bounds.stop(format!("a byte is from 0 to 255, not {number}")))
+    }
+
+    /// The address of the raw float that the operands from `position` name.
+    fn raw_float(&self, position: usize) -> Result<Addr, Stop> {
+        let buffer: Sequence = self.sequence_of(position, BUFFER)?;
+        let index: i64 = self.int(position + 1)?;
+        buffer.raw_float(index).ok_or_else(|| bad_index(index, buffer.length() / 8))
+    }
+
+    pub(super) fn get(&self) -> Result<Value, Stop> {
+        let sequence: Sequence = self.sequence(1)?;
+        let item: usize = self.item(sequence, 2)?;
+        Ok(match sequence.kind {
+            Kind::Array => self.memory().read(sequence.parent.field(item)),
+            _ => Value::int(self.memory().byte(sequence.parent, item).into()),
+        })
+    }
+
+    pub(super) fn set(&mut self) -> Result<(), Stop> {
+        let sequence: Sequence = self.sequence_of(0, MUTABLE)?;
+        let item: usize = self.item(sequence, 1)?;
+        if sequence.kind == Kind::Array {
+            return self.store_operand(sequence.parent, item, 2);
+        }
+        let byte: u8 = self.byte(2)?;
+        self.heap.memory.set_byte(sequence.parent, item, byte);
+        Ok(())
+    }
+
+    pub(super) fn get_float(&self) -> Result<Value, Stop> {
+        Ok(float(f64::from_bits(self.memory().load(self.raw_float(1)?).0)))
+    }
+
+    pub(super) fn set_float(&mut self) -> Result<(), Stop> {
+        let (address, number): (Addr, f64) = (self.raw_float(0)?, self.number(2)?);
+        self.heap.memory.store(address, Word(number.to_bits()));
+        Ok(())
+    }
+
+    pub(super) fn slice(&mut self) -> Result<Value, Stop> {
+        let whole: Sequence = self.sequence_of(1, SLICEABLE)?;
+        Ok(self.heap.slice(part(whole, self.int(2)?, self.int(3)?)?, self.site)?)
+    }
+
+    pub(super) fn concat(&mut self) -> Result<Value, Stop> {
+        let left: Sequence = self.sequence_of(1, SLICEABLE)?;
+        let right: Sequence =
+            self.sequence_of(2, if left.kind == Kind::Array { ARRAY } else { TEXT })?;
+        self.join(&[left, right])
+    }
+
+    pub(super) fn duplicate(&mut self) -> Result<Value, Stop> {
+        self.join(&[self.sequence(1)?])
+    }
+
+    /// A new object with the items of `parts`, which are all of one kind.
+    fn join(&mut self, parts: &[Sequence]) -> Result<Value, Stop> {
+        let length: usize = parts.iter().map(|part: &Sequence| part.length()).sum();
+        let header: Header = checked_header(parts[0].kind, length as i64, self.site)?;
+        let object: Ref =
+            self.heap.allocate_bytes(header, |memory: &mut Memory, object: Ref| {
+                let mut offset: usize = 0;
+                for part in parts {
+                    match part.kind {
+                        Kind::Array => {
+                            memory.copy(part.first(), object.field(offset), Words(part.length()))
+                        }
+                        _ => memory.copy_bytes(part.parent, part.span, object, offset),
+                    }
+                    offset += part.length();
+                }
+            })?;
+        Ok(Value::object(object))
+    }
+
+    pub(super) fn fill(&mut self) -> Result<(), Stop> {
+        let Sequence { parent, kind, span }: Sequence =
+            self.run(self.sequence_of(0, MUTABLE)?, 1, 2)?;
+        if kind == Kind::Array {
+            let word: Word = self.word(3)?;
+            self.heap.store_many(parent, span, Incoming::Fill(word), self.site);
+        } else {
+            let byte: u8 = self.byte(3)?;
+            self.heap.memory.bytes_mut(parent, span).fill(byte);
+        }
+        Ok(())
+    }
+
+    pub(super) fn copy(&mut self) -> Result<(), Stop> {
+        let to: Sequence = self.sequence_of(0, MUTABLE)?;
+        let from: Sequence =
+            self.sequence_of(2, if to.kind == Kind::Array { ARRAY } else { BYTES })?;
+        let (span, from): (Span, Sequence) = (self.run(to, 1, 4)?.span, self.run(from, 3, 4)?);
+        if to.kind == Kind::Array {
+            self.heap.store_many(to.parent, span, Incoming::Copy(from.first()), self.site);
+        } else {
+            self.heap.memory.copy_bytes(from.parent, from.span, to.parent, span.start as usize);
+        }
+        Ok(())
+    }
+}
+
+fn part(sequence: Sequence, start: i64, end: i64) -> Result<Sequence, Stop> {
+    sequence.part(start, end).ok_or_else(|| bad_range(start, end, sequence.length()))
+}
+
+fn bad_index(index: i64, length: usize) -> Stop {
+    FaultKind::Bounds.stop(format!("the index {index} is not within a length of {length}"))
+}

@@ -1,0 +1,43 @@
+//! What comes before the first instruction: the constants, and the entry code's frame.
+
+use gclab_gc::{Header, Kind, Site, Value, Word};
+
+use super::{AnyHeap, attempt};
+use crate::code::{Callee, EXIT};
+use crate::fault::Stop;
+use crate::machine::stack::{BOTTOM, Saved};
+use crate::unit::Constant;
+use crate::{Ending, Machine};
+
+/// Makes a machine ready to run. Each of `constants` has had its parameter replaced by a value.
+pub(crate) fn start(
+    machine: &mut Machine,
+    heap: &mut AnyHeap,
+    constants: &[Constant],
+) -> Result<(), Ending> {
+    for constant in constants {
+        attempt(machine, heap, false, |machine: &mut Machine, heap: &mut AnyHeap| {
+            machine.constants.push(allocate_constant(heap, constant)?);
+            Ok(())
+        })?;
+    }
+    attempt(machine, heap, false, |machine: &mut Machine, _: &mut AnyHeap| {
+        let entry: &Callee = &machine.code.callees[0];
+        let saved: Saved = Saved { return_address: EXIT, link: 0, environment: Word::NIL };
+        machine.stack.enter(BOTTOM, entry, &[], saved)?;
+        machine.pc = entry.entry;
+        Ok(())
+    })
+}
+
+fn allocate_constant(heap: &mut AnyHeap, constant: &Constant) -> Result<Value, Stop> {
+    Ok(match constant {
+        Constant::Immediate(word) => Value::narrow(*word),
+        Constant::Float(bits) => Value::float(f64::from_bits(*bits)),
+        Constant::Text(bytes) => Value::object(heap.allocate_string(bytes, Site(0))?),
+        Constant::Function(index) => Value::object(
+            heap.allocate_fields(Header::new(Kind::Closure, 1), &[Word::int((*index).into())])?,
+        ),
+        Constant::Param(_) => unreachable!("parameters are bound before the start"),
+    })
+}

@@ -1,0 +1,179 @@
+//! The table of handlers, and the runs of them that are fused to save a dispatch.
+//!
+//! A fused run replaces only its first instruction's handler, so a jump into its middle, a fault
+//! or a collection finds an ordinary instruction at every address.
+
+use gclab_gc::Collector;
+
+use super::op::Op;
+use super::state::{Flow, State};
+use crate::isa::Opcode;
+
+macro_rules! handlers {
+    (
+        single { $($single:ident => $method:ident $(<$argument:tt>)?,)* }
+        fused { $($fused:ident = $first:ident $(+ $rest:ident)+,)* }
+    ) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+        pub(super) enum Handler {
+            #[default]
+            $($single,)*
+            $($fused,)*
+        }
+
+        const RUNS: &[(Handler, &[Handler])] =
+            &[$((Handler::$fused, &[Handler::$first $(, Handler::$rest)+]),)*];
+
+        /// Each single handler as a function, under its variant's name.
+        #[expect(non_snake_case)]
+        mod single {
+            use super::*;
+            $(
+                #[inline(always)]
+                pub(super) fn $single<C: Collector>(state: &mut State<'_, C>, op: &Op) -> Option<Flow> {
+                    state.$method$(::<$argument>)?(op)
+                }
+            )*
+        }
+
+        /// Runs one handler.
+        #[inline(always)]
+        pub(super) fn dispatch<C: Collector>(state: &mut State<'_, C>) -> Option<Flow> {
+            let op: &Op = state.ops.get(state.pc)?;
+            match op.handler {
+                $(Handler::$single => single::$single(state, op),)*
+                $(Handler::$fused => {
+                    let mut flow: Flow = single::$first(state, op)?;
+                    $(if flow == Flow::Next {
+                        flow = single::$rest(state, state.ops.get(state.pc)?)?;
+                    })+
+                    Some(flow)
+                })*
+            }
+        }
+    };
+}
+
+handlers! {
+    single {
+        General => general,
+        Mov => mov,
+        Immediate => immediate,
+        Constant => constant,
+        GetGlobal => get_global,
+        SetGlobal => set_global,
+        GetLocal => get_local,
+        SetLocal => set_local,
+        GetCapture => get_capture,
+        Push => push,
+        Pop => pop,
+        Add => compute<{ Opcode::Add as u8 }>,
+        Sub => compute<{ Opcode::Sub as u8 }>,
+        Mul => compute<{ Opcode::Mul as u8 }>,
+        Div => compute<{ Opcode::Div as u8 }>,
+        Mod => compute<{ Opcode::Mod as u8 }>,
+        And => compute<{ Opcode::And as u8 }>,
+        AddImmediate => compute_immediate<{ Opcode::Add as u8 }>,
+        SubImmediate => compute_immediate<{ Opcode::Sub as u8 }>,
+        MulImmediate => compute_immediate<{ Opcode::Mul as u8 }>,
+        DivImmediate => compute_immediate<{ Opcode::Div as u8 }>,
+        ModImmediate => compute_immediate<{ Opcode::Mod as u8 }>,
+        AndImmediate => compute_immediate<{ Opcode::And as u8 }>,
+        ComputeAny => compute_any,
+        Not => not,
+        Hash => hash,
+        Goto => goto,
+        IfTrue => branch_truth<true>,
+        IfFalse => branch_truth<false>,
+        IfEqual => branch_equal<true>,
+        IfUnequal => branch_equal<false>,
+        IfEqualImmediate => branch_equal_immediate<true>,
+        IfUnequalImmediate => branch_equal_immediate<false>,
+        IfLess => branch_order<{ Opcode::Lt as u8 }>,
+        IfAtMost => branch_order<{ Opcode::Le as u8 }>,
+        IfGreater => branch_order<{ Opcode::Gt as u8 }>,
+        IfAtLeast => branch_order<{ Opcode::Ge as u8 }>,
+        IfLessImmediate => branch_order_immediate<{ Opcode::Lt as u8 }>,
+        IfAtMostImmediate => branch_order_immediate<{ Opcode::Le as u8 }>,
+        IfGreaterImmediate => branch_order_immediate<{ Opcode::Gt as u8 }>,
+        IfAtLeastImmediate => branch_order_immediate<{ Opcode::Ge as u8 }>,
+        IfRecord => branch_record<true>,
+        IfNotRecord => branch_record<false>,
+        IfType => branch_type<true>,
+        IfNotType => branch_type<false>,
+        NewPair => new_pair,
+        New1 => new_small<1>,
+        New2 => new_small<2>,
+        New3 => new_small<3>,
+        New4 => new_small<4>,
+        NewArray => new_array,
+        GetField => get_field,
+        SetField => set_field,
+        Length => length,
+        Get => get,
+        GetImmediate => get_immediate,
+        Set => set,
+        GetFloat => get_float,
+        SetFloat => set_float,
+        Slice => slice,
+        Call1 => call<1>,
+        Call2 => call<2>,
+        Call3 => call<3>,
+        CallMany => call_many,
+        CallClosure => call_closure,
+        TailCall => tail_call,
+        TailCallClosure => tail_call_closure,
+        Ret => ret,
+        RetImmediate => ret_immediate,
+    }
+    fused {
+        // Setting up a call.
+        MovMov = Mov + Mov,
+        MovCall1 = Mov + Call1,
+        MovCall2 = Mov + Call2,
+        MovMovCall1 = Mov + Mov + Call1,
+        MovMovCall2 = Mov + Mov + Call2,
+        MovMovCall3 = Mov + Mov + Call3,
+        MovSubCall1 = Mov + SubImmediate + Call1,
+        SubCall1 = SubImmediate + Call1,
+        FieldCall1 = GetField + Call1,
+        MovFieldCall1 = Mov + GetField + Call1,
+        // Computing a result and returning it.
+        AddRet = Add + Ret,
+        AddImmediateRet = AddImmediate + Ret,
+        PairRet = NewPair + Ret,
+        New2Ret = New2 + Ret,
+        New4Ret = New4 + Ret,
+        // Loading and then testing or using.
+        FieldField = GetField + GetField,
+        FieldIfFalse = GetField + IfFalse,
+        FieldIfTrue = GetField + IfTrue,
+        GetGet = Get + Get,
+        GetAdd = Get + Add,
+        GetIfAtMost = Get + IfAtMostImmediate,
+        GetIfGreater = Get + IfGreaterImmediate,
+        // Closing a loop.
+        StepIfLess = AddImmediate + IfLess,
+        StepIfAtMost = AddImmediate + IfAtMost,
+        StepGoto = AddImmediate + Goto,
+        CountDown = SubImmediate + IfGreaterImmediate,
+        // Wrapping an index.
+        AddMod = Add + Mod,
+        AddImmediateMod = AddImmediate + Mod,
+    }
+}
+
+/// Gives each op the handler of the longest run that starts there.
+pub(super) fn fuse(ops: &mut [Op]) {
+    for start in 0..ops.len() {
+        let matches = |(_, run): &&(Handler, &[Handler])| -> bool {
+            let here = ops[start..].iter().take(run.len());
+            here.map(|op: &Op| op.handler).eq(run.iter().copied())
+        };
+        let longest =
+            RUNS.iter().filter(matches).max_by_key(|(_, run): &&(Handler, &[Handler])| run.len());
+        if let Some(&(fused, _)) = longest {
+            ops[start].handler = fused;
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Arithmetic, comparisons and branches. A branch's target is `x`.
+
+use std::cmp::Ordering;
+
+use gclab_gc::{Collector, Header, Value, Word};
+
+use crate::arithmetic::{on_floats, on_integers};
+use crate::fast::op::Op;
+use crate::fast::state::{Flow, State};
+use crate::isa::{INSTRUCTIONS, Opcode};
+use crate::values::{self, Type, boolean, is_true};
+
+/// A const parameter cannot be an enum, so handlers take an opcode as its number.
+#[inline(always)]
+const fn opcode(number: u8) -> Opcode {
+    INSTRUCTIONS[number as usize].opcode
+}
+
+#[inline(always)]
+fn are_ints(left: Word, right: Word) -> bool {
+    Word(left.0 | right.0).is_int()
+}
+
+impl<C: Collector> State<'_, C> {
+    /// On the registers `b` and `c`.
+    #[inline(always)]
+    pub(in crate::fast) fn compute<const OPCODE: u8>(&mut self, op: &Op) -> Option<Flow> {
+        let (left, right): (Word, Word) = (self.word(op.b), self.word(op.c));
+        if are_ints(left, right) {
+            return self.give_word(op.a, on_integers(const { opcode(OPCODE) }, left, right)?);
+        }
+        std::hint::cold_path();
+        let (left, right): (f64, f64) =
+            (values::as_number(self.value(op.b))?, values::as_number(self.value(op.c))?);
+        self.give(op.a, on_floats(const { opcode(OPCODE) }, left, right)?)
+    }
+
+    /// On the register `b` and the integer `k`.
+    #[inline(always)]
+    pub(in crate::fast) fn compute_immediate<const OPCODE: u8>(&mut self, op: &Op) -> Option<Flow> {
+        let left: Word = self.word(op.b);
+        if !left.is_int() {
+            return None;
+        }
+        self.give_word(op.a, on_integers(const { opcode(OPCODE) }, left, Word(op.k & !7))?)
+    }
+
+    /// The instruction `x`, on two inputs.
+    #[inline(always)]
+    pub(in crate::fast) fn compute_any(&mut self, op: &Op) -> Option<Flow> {
+        let (left, right): (Value, Value) = (self.input(op.inputs[0]), self.input(op.inputs[1]));
+        self.give(op.a, compute_any(&self.heap.memory, opcode(op.x as u8), left, right)?)
+    }
+
+    #[inline(always)]
+    pub(in crate::fast) fn not(&mut self, op: &Op) -> Option<Flow> {
+        self.give_word(op.a, boolean(!is_true(self.word(op.b))))
+    }
+
+    #[inline(always)]
+    pub(in crate::fast) fn hash(&mut self, op: &Op) -> Option<Flow> {
+        self.give_word(op.a, values::hash(&self.heap.memory, self.value(op.b))?)
+    }
+
+    #[inline(always)]
+    pub(in crate::fast) fn goto(&mut self, op: &Op) -> Option<Flow> {
+        self.jump(op.x)
+    }
+
+    #[inline(always)]
+    pub(in crate::fast) fn branch_truth<const WANTED: bool>(&mut self, op: &Op) -> Option<Flow> {
+        self.branch(is_true(self.word(op.b)) == WANTED, op.x)
+    }
+
+    #[inline(always)]
+    pub(in crate::fast) fn branch_equal<const WANTED: bool>(&mut self, op: &Op) -> Option<Flow> {
+        let equal: bool = values::equal(&self.heap.memory, self.value(op.b), self.value(op.c));
+        self.branch(equal == WANTED, op.x)
+    }
+
+    #[inline(always)]
+    pub(in crate::fast) fn branch_equal_immediate<const WANTED: bool>(
+        &mut self,
+        op: &Op,
+    ) -> Option<Flow> {
+        self.branch((self.word(op.b).0 == op.k) == WANTED, op.x)
+    }
+
+    #[inline(always)]
+    pub(in crate::fast) fn branch_order<const OPCODE: u8>(&mut self, op: &Op) -> Option<Flow> {
+        let (left, right): (Word, Word) = (self.word(op.b), self.word(op.c));
+        if are_ints(left, right) {
+            return self.branch_on::<OPCODE>(Some((left.0 as i64).cmp(&(right.0 as i64))), op);
+        }
+        std::hint::cold_path();
+        let order: Option<Ordering> = match (self.value(op.b), self.value(op.c)) {
+            (left, right) if left.word == Word::FLOAT && right.word == Word::FLOAT => {
+                f64::from_bits(left.extra).partial_cmp(&f64::from_bits(right.extra))
+            }
+            (left, right) => values::compare(&self.heap.memory, left, right)?,
+        };
+        self.branch_on::<OPCODE>(order, op)
+    }
+
+    /// `k` is an integer.
+    #[inline(always)]
+    pub(in crate::fast) fn branch_order_immediate<const OPCODE: u8>(
+        &mut self,
+        op: &Op,
+    ) -> Option<Flow> {
+        let left: Word = self.word(op.b);
+        if !left.is_int() {
+            return None;
+        }
+        self.branch_on::<OPCODE>(Some((left.0 as i64).cmp(&(op.k as i64))), op)
+    }
+
+    #[inline(always)]
+    fn branch_on<const OPCODE: u8>(&mut self, order: Option<Ordering>, op: &Op) -> Option<Flow> {
+        self.branch(values::satisfies(const { opcode(OPCODE) }, order), op.x)
+    }
+
+    /// `k` is the record's shape.
+    #[inline(always)]
+    pub(in crate::fast) fn branch_record<const WANTED: bool>(&mut self, op: &Op) -> Option<Flow> {
+        let is: bool =
+            values::as_record(&self.heap.memory, self.word(op.b), Header(op.k)).is_some();
+        self.branch(is == WANTED, op.x)
+    }
+
+    /// `k` is the type's number.
+    #[inline(always)]
+    pub(in crate::fast) fn branch_type<const WANTED: bool>(&mut self, op: &Op) -> Option<Flow> {
+        let is: bool = Type::of(&self.heap.memory, self.word(op.b)) as u64 == op.k;
+        self.branch(is == WANTED, op.x)
+    }
+}
+
+/// The rarer operations share this one copy, whatever the collector.
+#[inline(never)]
+fn compute_any(
+    memory: &gclab_gc::Memory,
+    opcode: Opcode,
+    left: Value,
+    right: Value,
+) -> Option<Value> {
+    let word: Word = match opcode {
+        Opcode::Eq | Opcode::Ne => {
+            boolean(values::equal(memory, left, right) == (opcode == Opcode::Eq))
+        }
+        Opcode::Lt | Opcode::Le | Opcode::Gt | Opcode::Ge => {
+            boolean(values::satisfies(opcode, values::compare(memory, left, right)?))
+        }
+        Opcode::Float => return values::as_number(left).map(Value::float),
+        Opcode::Int => Word::int(values::as_character(left.word)? as i64),
+        Opcode::Char => values::character(char::from_u32(left.word.as_int()?.try_into().ok()?)?),
+        _ if are_ints(left.word, right.word) => on_integers(opcode, left.word, right.word)?,
+        _ => return on_floats(opcode, values::as_number(left)?, values::as_number(right)?),
+    };
+    Some(Value::narrow(word))
+}

@@ -1,0 +1,241 @@
+//! Choosing a handler for each instruction. One with unusual operands gets the general executor.
+
+use gclab_gc::{Header, Kind, Site, Word};
+
+use super::fusion::Handler;
+use super::op::{Either, Op, Register};
+use crate::code::{Callee, Code};
+use crate::isa::Opcode;
+use crate::limits::REGISTER_ARGUMENTS;
+use crate::machine::stack::SLOT;
+use crate::unit::{Constant, Instruction, Operand};
+
+pub(super) fn lower(code: &Code, pc: usize) -> Op {
+    let Instruction { opcode, operands }: &Instruction = &code.instructions[pc];
+    let lowering: Lowering<'_> = Lowering { code, function: code.callee_at(pc), operands, pc };
+    lowering.op(*opcode).unwrap_or_default()
+}
+
+struct Lowering<'a> {
+    code: &'a Code,
+    function: &'a Callee,
+    operands: &'a [Operand],
+    pc: usize,
+}
+
+impl Op {
+    fn new(handler: Handler) -> Op {
+        Op { handler, ..Op::default() }
+    }
+
+    fn with_inputs(mut self, operands: &[Operand]) -> Option<Op> {
+        for (index, &operand) in operands.iter().enumerate() {
+            *self.inputs.get_mut(index)? = Either::new(operand)?;
+        }
+        Some(self)
+    }
+}
+
+impl Lowering<'_> {
+    fn register(&self, position: usize) -> Option<Register> {
+        match self.operands[position] {
+            Operand::Register(number) => Some(Register::number(number.into())),
+            _ => None,
+        }
+    }
+
+    fn index(&self, position: usize) -> u32 {
+        self.operands[position].index() as u32
+    }
+
+    /// An op that writes the first operand.
+    fn writing(&self, handler: Handler) -> Option<Op> {
+        Some(Op { a: self.register(0)?, ..Op::new(handler) })
+    }
+
+    /// An op that writes the first operand and reads the second.
+    fn unary(&self, handler: Handler) -> Option<Op> {
+        Some(Op { b: self.register(1)?, ..self.writing(handler)? })
+    }
+
+    /// An op that reads the first operand.
+    fn reading(&self, handler: Handler) -> Option<Op> {
+        Some(Op { b: self.register(0)?, ..Op::new(handler) })
+    }
+
+    fn from(&self, position: usize) -> &[Operand] {
+        &self.operands[position..]
+    }
+
+    fn op(&self, opcode: Opcode) -> Option<Op> {
+        use Opcode::*;
+        let local = |position: usize| -> u32 {
+            (self.function.locals_offset + SLOT * self.operands[position].index()) as u32
+        };
+        Some(match opcode {
+            Mov => match self.operands[1] {
+                Operand::Immediate(word) => Op { k: word.0, ..self.writing(Handler::Immediate)? },
+                _ => self.unary(Handler::Mov)?,
+            },
+            LoadC => self.constant()?,
+            GetG => Op { x: self.index(1), ..self.writing(Handler::GetGlobal)? },
+            SetG => {
+                Op { x: self.index(0), ..Op::new(Handler::SetGlobal) }.with_inputs(self.from(1))?
+            }
+            GetL => Op { x: local(1), ..self.writing(Handler::GetLocal)? },
+            SetL => Op { x: local(0), ..Op::new(Handler::SetLocal) }.with_inputs(self.from(1))?,
+            GetCap => {
+                let x: u32 = self.function.first_capture() as u32 + self.index(1);
+                Op { x, ..self.writing(Handler::GetCapture)? }
+            }
+            Push => Op::new(Handler::Push).with_inputs(self.from(0))?,
+            Pop => Op { x: self.function.frame_size as u32, ..self.writing(Handler::Pop)? },
+            Add | Sub | Mul | Div | Mod | Quot | Rem | And | Or | Xor | Shl | Shr | Float | Int
+            | Char | Eq | Ne | Lt | Le | Gt | Ge => self.arithmetic(opcode).or_else(|| {
+                Op { x: opcode as u32, ..self.writing(Handler::ComputeAny)? }
+                    .with_inputs(self.from(1))
+            })?,
+            Not => self.unary(Handler::Not)?,
+            Hash => self.unary(Handler::Hash)?,
+            Jmp => Op { x: self.index(0), ..Op::new(Handler::Goto) },
+            Bt | Bf | Beq | Bne | Blt | Ble | Bgt | Bge | Bis | Bisnt => {
+                Op { x: self.index(self.operands.len() - 1), ..self.branch(opcode)? }
+            }
+            Record | Pack | Closure => self.construct(opcode)?,
+            GetF => self.field(self.unary(Handler::GetField)?, 2)?,
+            SetF => self.field(self.reading(Handler::SetField)?, 1)?.with_inputs(self.from(2))?,
+            Array => self.writing(Handler::NewArray)?.with_inputs(self.from(1))?,
+            Len => self.unary(Handler::Length)?,
+            Get => match self.operands[2] {
+                Operand::Immediate(index) => {
+                    Op { k: index.as_int()? as u64, ..self.unary(Handler::GetImmediate)? }
+                }
+                _ => Op { c: self.register(2)?, ..self.unary(Handler::Get)? },
+            },
+            Set => self.reading(Handler::Set)?.with_inputs(self.from(1))?,
+            GetFloat => self.unary(Handler::GetFloat)?.with_inputs(self.from(2))?,
+            SetFloat => self.reading(Handler::SetFloat)?.with_inputs(self.from(1))?,
+            Slice => self.unary(Handler::Slice)?.with_inputs(self.from(2))?,
+            Call => self.call(false)?,
+            TailCall if self.function.takes_only_registers() => self.call(true)?,
+            Ret if self.function.takes_only_registers() => match self.operands[0] {
+                Operand::Immediate(word) => Op { k: word.0, ..Op::new(Handler::RetImmediate) },
+                _ => self.reading(Handler::Ret)?,
+            },
+            _ => return None,
+        })
+    }
+
+    fn constant(&self) -> Option<Op> {
+        let unit: usize = self.function.unit;
+        match self.code.units[unit].unit.contents.constants[self.operands[1].index()] {
+            Constant::Immediate(word) => {
+                Some(Op { k: word.0, ..self.writing(Handler::Immediate)? })
+            }
+            _ if unit == 0 => Some(Op { x: self.index(1), ..self.writing(Handler::Constant)? }),
+            _ => None,
+        }
+    }
+
+    /// Chooses between the form with the register `c` and the form with the integer `k`.
+    fn binary(&self, op: Op, position: usize, with_immediate: Handler) -> Option<Op> {
+        match self.operands[position] {
+            Operand::Immediate(word) => {
+                word.is_int().then_some(Op { handler: with_immediate, k: word.0, ..op })
+            }
+            _ => Some(Op { c: self.register(position)?, ..op }),
+        }
+    }
+
+    fn arithmetic(&self, opcode: Opcode) -> Option<Op> {
+        let (registers, immediate): (Handler, Handler) = match opcode {
+            Opcode::Add => (Handler::Add, Handler::AddImmediate),
+            Opcode::Sub => (Handler::Sub, Handler::SubImmediate),
+            Opcode::Mul => (Handler::Mul, Handler::MulImmediate),
+            Opcode::Div => (Handler::Div, Handler::DivImmediate),
+            Opcode::Mod => (Handler::Mod, Handler::ModImmediate),
+            Opcode::And => (Handler::And, Handler::AndImmediate),
+            _ => return None,
+        };
+        self.binary(self.unary(registers)?, 2, immediate)
+    }
+
+    fn branch(&self, opcode: Opcode) -> Option<Op> {
+        use Handler::*;
+        let (plain, other): (Handler, Handler) = match opcode {
+            Opcode::Bt => return self.reading(IfTrue),
+            Opcode::Bf => return self.reading(IfFalse),
+            Opcode::Beq => (IfEqual, IfEqualImmediate),
+            Opcode::Bne => (IfUnequal, IfUnequalImmediate),
+            Opcode::Blt => (IfLess, IfLessImmediate),
+            Opcode::Ble => (IfAtMost, IfAtMostImmediate),
+            Opcode::Bgt => (IfGreater, IfGreaterImmediate),
+            Opcode::Bge => (IfAtLeast, IfAtLeastImmediate),
+            Opcode::Bis => (IfType, IfRecord),
+            _ => (IfNotType, IfNotRecord),
+        };
+        match (opcode, self.operands[1]) {
+            (_, Operand::Type(built_in)) => Some(Op { k: built_in as u64, ..self.reading(plain)? }),
+            (_, Operand::Record(tag)) => {
+                Some(Op { k: self.code.shape(tag).0, ..self.reading(other)? })
+            }
+            (Opcode::Beq | Opcode::Bne, Operand::Immediate(word)) => {
+                Some(Op { k: word.0, ..self.reading(other)? })
+            }
+            _ => self.binary(self.reading(plain)?, 1, other),
+        }
+    }
+
+    fn field(&self, op: Op, position: usize) -> Option<Op> {
+        let Operand::Field(tag, field) = self.operands[position] else { return None };
+        Some(Op { k: self.code.shape(tag).0, x: field.into(), ..op })
+    }
+
+    fn construct(&self, opcode: Opcode) -> Option<Op> {
+        let mut fields: Vec<Operand> = self.from(1).to_vec();
+        let header: Header = match opcode {
+            Opcode::Record => self.code.shape(fields.remove(0).index() as u16),
+            Opcode::Pack => Header::new(Kind::Array, fields.len()),
+            _ if self.function.unit == 0 => {
+                fields[0] = Operand::Immediate(Word::int(fields[0].index() as i64));
+                Header::new(Kind::Closure, fields.len())
+            }
+            _ => return None,
+        };
+        let op: Op = Op { k: header.at(Site(self.pc as u32)).0, ..self.writing(Handler::NewPair)? };
+        if let [Operand::Register(first), Operand::Register(second)] = fields[..] {
+            return Some(Op {
+                b: Register::number(first.into()),
+                c: Register::number(second.into()),
+                ..op
+            });
+        }
+        let sized: [Handler; 4] = [Handler::New1, Handler::New2, Handler::New3, Handler::New4];
+        Op { handler: *sized.get(fields.len().checked_sub(1)?)?, ..op }.with_inputs(&fields)
+    }
+
+    fn call(&self, is_tail: bool) -> Option<Op> {
+        let count: usize =
+            Some(self.operands[0].index()).filter(|&count: &usize| count <= REGISTER_ARGUMENTS)?;
+        let c: Register = Register(count as u8);
+        let Operand::Function(index) = self.operands[1] else {
+            let handler: Handler =
+                if is_tail { Handler::TailCallClosure } else { Handler::CallClosure };
+            return Some(Op { b: self.register(1)?, c, ..Op::new(handler) });
+        };
+        let callee: &Callee = &self.code.callees[index as usize];
+        let handler: Handler = match count {
+            _ if is_tail => Handler::TailCall,
+            1 => Handler::Call1,
+            2 => Handler::Call2,
+            3 => Handler::Call3,
+            _ => Handler::CallMany,
+        };
+        (callee.is_simple() && callee.unit == 0 && callee.function.arity == count).then_some(Op {
+            c,
+            x: callee.entry as u32,
+            k: callee.frame_size as u64,
+            ..Op::new(handler)
+        })
+    }
+}

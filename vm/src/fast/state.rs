@@ -1,0 +1,170 @@
+//! The machine's hot state, held in locals while the fast executor runs.
+
+use std::cell::Cell;
+
+use gclab_gc::{Collector, Heap, Site, Value, Word};
+
+use super::op::{Either, Op, Register};
+use crate::Machine;
+use crate::code::Code;
+use crate::machine::stack::{HEADER, WINDOW};
+
+/// The stack from a frame's base. Its fixed length spares registers a bounds check.
+pub(super) type Window = [Cell<u64>; WINDOW];
+
+pub(super) struct State<'a, C: Collector> {
+    pub(super) ops: &'a [Op],
+    pub(super) pc: usize,
+    pub(super) window: &'a Window,
+    pub(super) base: usize,
+    pub(super) sp: usize,
+    pub(super) fuel: i64,
+    pub(super) stack: &'a [Cell<u64>],
+    pub(super) heap: &'a mut Heap<C>,
+    pub(super) code: &'a Code,
+    pub(super) globals: &'a mut Vec<Value>,
+    pub(super) constants: &'a Vec<Value>,
+}
+
+/// Reads a slot. The second word is touched only when it matters.
+#[inline(always)]
+pub(super) fn load(word: &Cell<u64>, extra: &Cell<u64>) -> Value {
+    let word: Word = Word(word.get());
+    Value { word, extra: if word.is_wide() { extra.get() } else { 0 } }
+}
+
+#[inline(always)]
+pub(super) fn store(word: &Cell<u64>, extra: &Cell<u64>, value: Value) {
+    word.set(value.word.0);
+    if value.word.is_wide() {
+        extra.set(value.extra);
+    }
+}
+
+/// Copies a register, within one frame or between two.
+#[inline(always)]
+pub(super) fn copy(from: &Window, source: Register, to: &Window, target: Register) {
+    let (source, target): (usize, usize) = (source.slot(), target.slot());
+    let word: u64 = from[source].get();
+    to[target].set(word);
+    if Word(word).is_wide() {
+        std::hint::cold_path();
+        to[target + 1].set(from[source + 1].get());
+    }
+}
+
+impl Register {
+    #[inline(always)]
+    fn slot(self) -> usize {
+        HEADER + usize::from(self.0)
+    }
+}
+
+impl<'a, C: Collector> State<'a, C> {
+    #[inline(always)]
+    pub(super) fn new(machine: &'a mut Machine, heap: &'a mut Heap<C>, fuel: i64) -> Option<Self> {
+        let (base, sp): (usize, usize) = (machine.stack.base, machine.stack.sp);
+        let stack: &[Cell<u64>] = Cell::from_mut(&mut machine.stack.words[..]).as_slice_of_cells();
+        (fuel >= 0).then_some(State {
+            ops: &machine.code.fast.ops,
+            pc: machine.pc,
+            window: stack.get(base..)?.first_chunk()?,
+            base,
+            sp,
+            fuel,
+            stack,
+            heap,
+            code: &machine.code,
+            globals: &mut machine.globals,
+            constants: &machine.constants,
+        })
+    }
+
+    /// `None` if the stack must grow first.
+    #[inline(always)]
+    pub(super) fn window_at(&self, base: usize) -> Option<&'a Window> {
+        let base: usize = base as u32 as usize;
+        self.stack.get(base..base + WINDOW)?.first_chunk()
+    }
+
+    #[inline(always)]
+    pub(super) fn site(&self) -> Site {
+        Site(self.pc as u32)
+    }
+
+    #[inline(always)]
+    pub(super) fn word(&self, register: Register) -> Word {
+        Word(self.window[register.slot()].get())
+    }
+
+    #[inline(always)]
+    pub(super) fn extra(&self, register: Register) -> u64 {
+        self.window[register.slot() + 1].get()
+    }
+
+    #[inline(always)]
+    pub(super) fn value(&self, register: Register) -> Value {
+        Value { word: self.word(register), extra: self.extra(register) }
+    }
+
+    #[inline(always)]
+    pub(super) fn input_word(&self, input: Either) -> Word {
+        input.register().map_or(input.immediate(), |register: Register| self.word(register))
+    }
+
+    #[inline(always)]
+    pub(super) fn input(&self, input: Either) -> Value {
+        let immediate: Value = Value::narrow(input.immediate());
+        input.register().map_or(immediate, |register: Register| self.value(register))
+    }
+
+    /// Ends an instruction that goes on to the next.
+    #[inline(always)]
+    pub(super) fn next(&mut self) -> Option<Flow> {
+        self.pc += 1;
+        Some(Flow::Next)
+    }
+
+    /// Ends an instruction whose result needs no second word.
+    #[inline(always)]
+    pub(super) fn give_word(&mut self, register: Register, word: Word) -> Option<Flow> {
+        self.window[register.slot()].set(word.0);
+        self.next()
+    }
+
+    #[inline(always)]
+    pub(super) fn give(&mut self, register: Register, value: Value) -> Option<Flow> {
+        store(&self.window[register.slot()], &self.window[register.slot() + 1], value);
+        self.next()
+    }
+
+    /// Ends an instruction whose result is a word of the heap, which may be a box.
+    #[inline(always)]
+    pub(super) fn give_unboxed(&mut self, register: Register, word: Word) -> Option<Flow> {
+        if word.is_wide() {
+            std::hint::cold_path();
+            return self.give(register, self.heap.memory.unbox(word));
+        }
+        self.give_word(register, word)
+    }
+
+    /// Ends an instruction that goes elsewhere.
+    #[inline(always)]
+    pub(super) fn jump(&mut self, target: u32) -> Option<Flow> {
+        self.fuel += i64::from(target) - self.pc as i64 - 1;
+        self.pc = target as usize;
+        (self.fuel >= 0).then_some(Flow::Jumped)
+    }
+
+    #[inline(always)]
+    pub(super) fn branch(&mut self, taken: bool, target: u32) -> Option<Flow> {
+        if taken { self.jump(target) } else { self.next() }
+    }
+}
+
+/// How a handler left the program counter. With `None` instead, the fast executor stops.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Flow {
+    Next,
+    Jumped,
+}

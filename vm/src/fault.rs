@@ -1,0 +1,125 @@
+//! The ways in which an instruction can fail to finish.
+
+use std::io;
+use std::ops::RangeInclusive;
+
+use gclab_gc::{Header, Kind, MAX_OBJECT_SIZE, Memory, NoRoom, Site, Value};
+
+use crate::values::Type;
+
+/// A mistake of the running program.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}: {message}", kind.name())]
+pub struct Fault {
+    /// What sort of mistake.
+    pub kind: FaultKind,
+    /// The particulars.
+    pub message: String,
+}
+
+/// The sorts of fault.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FaultKind {
+    /// An operand of the wrong type.
+    Type,
+    /// An index or a value outside its range.
+    Bounds,
+    /// The wrong number of arguments.
+    Arity,
+    /// An integer that does not fit in 61 bits.
+    Overflow,
+    /// An integer divided by zero.
+    DivisionByZero,
+    /// The stack passed its limit.
+    StackLimit,
+    /// The program passed its limit on instructions.
+    InstructionLimit,
+    /// An object, or the loaded code, passed its limit.
+    SizeLimit,
+    /// The text given to `load` does not assemble.
+    Load,
+    /// The program ran `fail`.
+    Failed,
+}
+
+impl FaultKind {
+    /// The words that open a message.
+    pub const fn name(self) -> &'static str {
+        match self {
+            FaultKind::Type => "type fault",
+            FaultKind::Bounds => "bounds fault",
+            FaultKind::Arity => "arity fault",
+            FaultKind::Overflow => "integer overflow",
+            FaultKind::DivisionByZero => "division by zero",
+            FaultKind::StackLimit => "stack limit",
+            FaultKind::InstructionLimit => "instruction limit",
+            FaultKind::SizeLimit => "size limit",
+            FaultKind::Load => "load failed",
+            FaultKind::Failed => "the program failed",
+        }
+    }
+
+    pub(crate) fn fault(self, message: impl Into<String>) -> Fault {
+        Fault { kind: self, message: message.into() }
+    }
+
+    pub(crate) fn stop(self, message: impl Into<String>) -> Stop {
+        Stop::Fault(Box::new(self.fault(message)))
+    }
+}
+
+/// Why an instruction did not finish.
+#[derive(Debug)]
+pub(crate) enum Stop {
+    NoRoom(NoRoom),
+    Fault(Box<Fault>),
+    Output(io::Error),
+}
+
+impl From<NoRoom> for Stop {
+    fn from(failure: NoRoom) -> Stop {
+        Stop::NoRoom(failure)
+    }
+}
+
+#[cold]
+pub(crate) fn wrong_type(memory: &Memory, expected: &str, found: Value) -> Stop {
+    let found: &str = Type::of(memory, found.word).with_article();
+    FaultKind::Type.stop(format!("expected {expected}, found {found}"))
+}
+
+#[cold]
+pub(crate) fn wrong_arity(name: &str, takes: RangeInclusive<usize>, given: usize) -> Stop {
+    let takes: String = match takes.into_inner() {
+        (least, usize::MAX) => format!("at least {least}"),
+        (least, most) if least == most => least.to_string(),
+        (least, most) => format!("{least} to {most}"),
+    };
+    FaultKind::Arity.stop(format!("`{name}` takes {takes} argument(s), not {given}"))
+}
+
+#[inline]
+pub(crate) fn expect_int(memory: &Memory, value: Value) -> Result<i64, Stop> {
+    value.word.as_int().ok_or_else(|| wrong_type(memory, "an integer", value))
+}
+
+#[cold]
+pub(crate) fn bad_range(start: i64, end: i64, length: usize) -> Stop {
+    FaultKind::Bounds.stop(format!("the range {start}..{end} is not within 0..{length}"))
+}
+
+/// The header of an array, a string or a buffer, if one of that length may exist.
+#[inline]
+pub(crate) fn checked_header(kind: Kind, length: i64, site: Site) -> Result<Header, Stop> {
+    let (most, unit): (u64, &str) = match kind {
+        Kind::Array => (MAX_OBJECT_SIZE.0 / 8, "elements"),
+        _ => (MAX_OBJECT_SIZE.0, "bytes"),
+    };
+    match u64::try_from(length) {
+        Ok(length) if length <= most => Ok(Header::new(kind, length as usize).at(site)),
+        Ok(_) => Err(FaultKind::SizeLimit.stop(format!(
+            "one object holds at most {MAX_OBJECT_SIZE} ({most} {unit}), not {length} {unit}"
+        ))),
+        Err(_) => Err(FaultKind::Bounds.stop(format!("the length {length} is negative"))),
+    }
+}

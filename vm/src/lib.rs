@@ -1,0 +1,37 @@
+//! A register machine for dynamic languages, generic over its collector.
+//!
+//! [`assemble`] turns source into a [`Unit`], and a [`Vm`] runs it. Two executors share the work.
+//! The general one (`exec`) defines every instruction, with its faults and its collections. The
+//! fast one (`fast`) is compiled for each collector, does only the common cases, and hands any
+//! other instruction to the general one untouched.
+
+mod arithmetic;
+mod asm;
+mod code;
+mod disasm;
+mod exec;
+mod fast;
+mod fault;
+pub mod isa;
+pub mod limits;
+mod machine;
+pub mod natives;
+mod params;
+mod random;
+mod render;
+mod source;
+mod trace;
+mod unit;
+mod values;
+mod vm;
+
+pub use asm::{LIBRARY, assemble};
+pub use disasm::disassemble;
+pub use fault::{Fault, FaultKind};
+pub use machine::{Backtrace, Machine, Place};
+pub use params::{Param, ParamValue};
+pub use random::Random;
+pub use source::{Source, SourceError};
+pub use trace::{Monitor, Tracer, Transfer};
+pub use unit::Unit;
+pub use vm::{AnyVm, Ending, Setup, Vm};

@@ -1,0 +1,108 @@
+//! Where the program is, in terms of its source.
+
+use std::collections::VecDeque;
+use std::fmt;
+
+use gclab_gc::Site;
+
+use super::Machine;
+use super::stack::Frame;
+use crate::code::{Callee, EXIT, LinkedUnit};
+use crate::source::{Location, Source, clip};
+
+/// How many frames a backtrace shows from the top of a deep stack, and from its bottom.
+const INNERMOST: usize = 10;
+const OUTERMOST: usize = 4;
+
+/// A line of a program. It displays as `file:line in function`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Place {
+    /// The source's name.
+    pub file: String,
+    /// The line, counting from 1; 0 for what the machine allocates before the program starts.
+    pub line: usize,
+    /// The function's name.
+    pub function: String,
+    /// The line's text.
+    pub text: String,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            0 => write!(formatter, "{} (constants)", self.file),
+            line => write!(formatter, "{}:{line} in {}", self.file, self.function),
+        }
+    }
+}
+
+/// The frames of a stack, innermost first. The middle of a deep stack is left out.
+#[derive(Clone, Debug)]
+pub struct Backtrace {
+    innermost: Vec<Place>,
+    omitted: usize,
+    outermost: Vec<Place>,
+}
+
+impl fmt::Display for Backtrace {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        for (index, place) in self.innermost.iter().chain(&self.outermost).enumerate() {
+            if index == self.innermost.len() && self.omitted > 0 {
+                write!(formatter, "\n  ... {} more frames ...", self.omitted)?;
+            }
+            write!(formatter, "\n  at {place}\n      {}", place.text)?;
+        }
+        Ok(())
+    }
+}
+
+impl Machine {
+    /// The source line of a site.
+    pub fn place(&self, site: Site) -> Place {
+        let pc: usize = site.0 as usize;
+        let callee: &Callee = self.code.callee_at(pc);
+        let LinkedUnit { unit, first_instruction, .. }: &LinkedUnit = &self.code.units[callee.unit];
+        if pc == EXIT {
+            let file: String = clip(&unit.sources[0].name);
+            return Place { file, line: 0, function: String::new(), text: String::new() };
+        }
+        let Location { file, span }: Location = unit.locations[pc - first_instruction];
+        let source: &Source = &unit.sources[file as usize];
+        let line: usize = source.line_number(span.start as usize);
+        Place {
+            file: clip(&source.name),
+            line,
+            function: clip(&callee.function.name),
+            text: clip(source.line(line).trim()),
+        }
+    }
+
+    /// The frames, innermost first.
+    pub(crate) fn frames(&self) -> impl Iterator<Item = Frame> {
+        std::iter::successors(self.stack.top(self.pc), |&frame: &Frame| {
+            self.stack.caller(&self.code, frame)
+        })
+    }
+
+    /// The instruction that each frame is in the middle of, innermost first.
+    pub fn call_sites(&self) -> impl Iterator<Item = Site> {
+        self.frames().map(|frame: Frame| Site(frame.current() as u32))
+    }
+
+    /// Where the program is. Each line of its display starts with a line break.
+    pub fn backtrace(&self) -> Backtrace {
+        let mut sites = self.call_sites();
+        let place = |site: Site| -> Place { self.place(site) };
+        let innermost: Vec<Place> = sites.by_ref().take(INNERMOST).map(place).collect();
+        let mut outermost: VecDeque<Site> = VecDeque::new();
+        let mut omitted: usize = 0;
+        for site in sites {
+            outermost.push_back(site);
+            if outermost.len() > OUTERMOST {
+                outermost.pop_front();
+                omitted += 1;
+            }
+        }
+        Backtrace { innermost, omitted, outermost: outermost.into_iter().map(place).collect() }
+    }
+}

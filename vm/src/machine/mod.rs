@@ -1,0 +1,64 @@
+//! The machine's state outside the heap.
+
+mod backtrace;
+pub(crate) mod roots;
+pub(crate) mod stack;
+
+use std::collections::HashMap;
+use std::io::Write;
+use std::sync::Arc;
+
+use gclab_gc::{Site, Value};
+
+use crate::Random;
+use crate::code::Code;
+pub use backtrace::{Backtrace, Place};
+use stack::Stack;
+
+/// What natives reach of the world.
+pub(crate) struct Host {
+    pub(crate) output: Box<dyn Write>,
+    pub(crate) input: Option<Arc<Vec<u8>>>,
+    pub(crate) random: Random,
+    /// The unit that each text given to `load` became.
+    pub(crate) loaded: HashMap<Arc<str>, usize>,
+    pub(crate) loaded_size: usize,
+}
+
+/// The code, the stack, the globals and the constants: everything that holds roots.
+pub struct Machine {
+    pub(crate) code: Code,
+    pub(crate) stack: Stack,
+    /// The next instruction.
+    pub(crate) pc: usize,
+    pub(crate) globals: Vec<Value>,
+    /// The program's constants. Those of a loaded unit are in the heap.
+    pub(crate) constants: Vec<Value>,
+    pub(crate) instructions: u64,
+    pub(crate) max_instructions: u64,
+    pub(crate) host: Host,
+    /// Space for a call's arguments, kept to save allocating it. It is never live at a collection.
+    pub(crate) arguments: Vec<Value>,
+}
+
+impl Machine {
+    /// How many instructions have finished.
+    pub fn instructions(&self) -> u64 {
+        self.instructions
+    }
+
+    /// Whether the program has begun and not ended.
+    pub fn is_running(&self) -> bool {
+        self.pc != crate::code::EXIT
+    }
+
+    /// Writes out what the program has printed.
+    pub fn flush(&mut self) -> std::io::Result<()> {
+        self.host.output.flush()
+    }
+
+    /// The next instruction, as an allocation site.
+    pub fn site(&self) -> Site {
+        Site(self.pc as u32)
+    }
+}

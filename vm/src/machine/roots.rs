@@ -1,0 +1,127 @@
+//! The machine's roots: live registers, the rest of each frame, globals and constants.
+
+use std::ops::Range;
+
+use gclab_gc::{Area, RootName, RootSet, RootVisitor, Scan, Site, Value, Word};
+
+use super::Machine;
+use super::stack::{CALLERS_SETTLED, ENVIRONMENT, Frame, HEADER, LINK, SLOT, Stack};
+use crate::code::{Callee, Code};
+use crate::unit::{CLOSURE_IS_LIVE, Live};
+
+/// The registers of a frame that will be read again. A call's result is not there yet.
+pub(crate) fn live_registers(code: &Code, frame: Frame) -> Live {
+    code.live[frame.pc] & !Live::from(frame.suspended)
+}
+
+/// The parts of a frame whose slots are all roots, each with the number of its first slot.
+pub(crate) fn rooted_areas(
+    stack: &Stack,
+    code: &Code,
+    frame: Frame,
+) -> [(Area, usize, Range<usize>); 4] {
+    let callee: &Callee = code.callee_at(frame.pc);
+    let base: usize = frame.base;
+    let (saved, working): (usize, usize) =
+        (base + callee.saved_arguments_offset, base + callee.frame_size);
+    let saved_end: usize = working.min(saved + SLOT * stack.argument_count(base, callee));
+    [
+        (
+            Area::Argument,
+            crate::limits::REGISTER_ARGUMENTS,
+            stack.arguments_start(base, callee)..base,
+        ),
+        (Area::Local, 0, base + callee.locals_offset..saved),
+        (Area::Argument, 0, saved..saved_end),
+        (Area::Stack, 0, working..frame.sp),
+    ]
+}
+
+struct Scanner<'a, 'v> {
+    visit: &'a mut RootVisitor<'v>,
+    slots: u64,
+    /// Whether every root of the current frame is settled so far.
+    settled: bool,
+}
+
+impl Scanner<'_, '_> {
+    #[inline]
+    fn root(&mut self, area: Area, index: usize, site: Site, value: &mut Value) {
+        self.slots += 1;
+        if value.word.target().is_some() {
+            self.settled &= (self.visit)(RootName { area, index: index as u32, site }, value);
+        }
+    }
+
+    /// Scans a frame, and says whether all its roots are settled.
+    fn frame(&mut self, stack: &mut Stack, code: &Code, frame: Frame) -> bool {
+        let site: Site = Site(frame.current() as u32);
+        let live: Live = live_registers(code, frame);
+        self.settled = true;
+        self.slots += 1;
+        if live & CLOSURE_IS_LIVE != 0 {
+            let mut environment: Value = Value::narrow(Word(stack.words[frame.base + ENVIRONMENT]));
+            self.root(Area::Environment, 0, site, &mut environment);
+            stack.words[frame.base + ENVIRONMENT] = environment.word.0;
+        }
+        let mut slot = |stack: &mut Stack, area: Area, index: usize, slot: usize| {
+            let mut value: Value = stack.get(slot);
+            self.root(area, index, site, &mut value);
+            stack.set(slot, value);
+        };
+        let mut registers: Live = live & !CLOSURE_IS_LIVE;
+        while registers != 0 {
+            let register: usize = registers.trailing_zeros() as usize;
+            slot(stack, Area::Register, register, frame.base + HEADER + SLOT * register);
+            registers &= registers - 1;
+        }
+        for (area, first, slots) in rooted_areas(stack, code, frame) {
+            for (index, position) in (first..).zip(slots.step_by(SLOT)) {
+                slot(stack, area, index, position);
+            }
+        }
+        self.settled
+    }
+}
+
+impl RootSet for Machine {
+    fn instructions(&self) -> u64 {
+        self.instructions
+    }
+
+    fn scan(&mut self, scan: Scan, visit: &mut RootVisitor<'_>) -> u64 {
+        let mut scanner: Scanner<'_, '_> = Scanner { visit, slots: 0, settled: true };
+        for (area, values) in
+            [(Area::Global, &mut self.globals), (Area::Constant, &mut self.constants)]
+        {
+            for (index, value) in values.iter_mut().enumerate() {
+                scanner.root(area, index, Site(0), value);
+            }
+        }
+
+        let (stack, code): (&mut Stack, &Code) = (&mut self.stack, &self.code);
+        let mut next: Option<Frame> = stack.top(self.pc);
+        let mut lowest_unsettled: Option<Frame> = next;
+        while let Some(frame) = next {
+            if !scanner.frame(stack, code, frame) {
+                lowest_unsettled = Some(frame);
+            }
+            match scan {
+                Scan::Recent if stack.words[frame.base + LINK] & CALLERS_SETTLED != 0 => break,
+                Scan::All => stack.words[frame.base + LINK] &= !CALLERS_SETTLED,
+                _ => {}
+            }
+            next = stack.caller(code, frame);
+        }
+
+        // Every frame from there down gets the bit, so that the watermark outlives their returns.
+        next = lowest_unsettled.filter(|_: &Frame| scan == Scan::Recent);
+        while let Some(frame) =
+            next.filter(|frame: &Frame| stack.words[frame.base + LINK] & CALLERS_SETTLED == 0)
+        {
+            stack.words[frame.base + LINK] |= CALLERS_SETTLED;
+            next = stack.caller(code, frame);
+        }
+        scanner.slots
+    }
+}

@@ -1,0 +1,39 @@
+//! The natives that reach outside the program.
+
+use std::sync::Arc;
+
+use super::Outcome;
+use super::scope::{Local, Scope};
+use crate::fault::FaultKind;
+
+pub(super) fn print<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
+    for index in 0..scope.count() {
+        scope.write(if index == 0 { b"" } else { b" " }, Some(scope.argument(index)))?;
+    }
+    scope.write(b"\n", None)?;
+    Ok(Local::NIL)
+}
+
+pub(super) fn write<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
+    for index in 0..scope.count() {
+        scope.write(b"", Some(scope.argument(index)))?;
+    }
+    Ok(Local::NIL)
+}
+
+pub(super) fn input<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
+    let input: Option<Arc<Vec<u8>>> = scope.host().input.clone();
+    input.map_or(Ok(Local::NIL), |bytes: Arc<Vec<u8>>| scope.new_string(&bytes))
+}
+
+pub(super) fn random<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
+    if scope.count() == 0 {
+        return Ok(Local::float(scope.host().random.fraction()));
+    }
+    match scope.int(0)? {
+        bound @ 1.. => Ok(Local::int(scope.host().random.below(bound as u64) as usize)),
+        bound => {
+            Err(FaultKind::Bounds.stop(format!("`random` needs a positive bound, not {bound}")))
+        }
+    }
+}

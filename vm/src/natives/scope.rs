@@ -1,0 +1,189 @@
+//! The stretch of a native's run, in which no collection happens.
+//!
+//! Objects cannot move or die in it, so a native holds references in plain locals and roots
+//! nothing. A [`Local`] carries the scope's lifetime, and nothing outside this file can take the
+//! reference out of one, so none outlives the scope.
+
+use std::borrow::Cow;
+use std::io::Write;
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::Arc;
+
+use gclab_gc::{Header, Kind, Memory, Ref, Sequence, Value, Word, Words};
+
+use super::Outcome;
+use crate::code::Code;
+use crate::exec::AnyHeap;
+use crate::fault::{Stop, checked_header, expect_int, wrong_type};
+use crate::machine::Host;
+use crate::render::Renderer;
+use crate::{Machine, Unit, arithmetic, values};
+
+/// A value that is valid until its scope ends.
+#[derive(Clone, Copy)]
+pub(super) struct Local<'s>(Value, PhantomData<&'s ()>);
+
+impl Local<'_> {
+    pub(super) const NIL: Self = Local(Value::NIL, PhantomData);
+
+    /// An integer or another value that holds no reference.
+    pub(super) fn immediate(word: Word) -> Self {
+        assert!(word.target().is_none(), "a reference comes only from a scope");
+        Local(Value::narrow(word), PhantomData)
+    }
+
+    pub(super) fn int(number: usize) -> Self {
+        Local::immediate(Word::int(number as i64))
+    }
+
+    pub(super) fn float(number: f64) -> Self {
+        Local(arithmetic::float(number), PhantomData)
+    }
+
+    fn object(object: Ref) -> Self {
+        Local(Value::object(object), PhantomData)
+    }
+}
+
+/// A native's arguments, and its access to the heap and the world.
+pub(super) struct Scope<'s> {
+    machine: &'s mut Machine,
+    heap: &'s mut AnyHeap,
+}
+
+impl<'s> Scope<'s> {
+    pub(super) fn run(
+        machine: &mut Machine,
+        heap: &mut AnyHeap,
+        body: for<'any> fn(&mut Scope<'any>) -> Outcome<'any>,
+    ) -> Result<Value, Stop> {
+        Ok(body(&mut Scope { machine, heap })?.0)
+    }
+
+    pub(super) fn host(&mut self) -> &mut Host {
+        &mut self.machine.host
+    }
+
+    pub(super) fn code(&self) -> &Code {
+        &self.machine.code
+    }
+
+    /// Adds a unit to the run's code, and returns its number.
+    pub(super) fn link(&mut self, unit: Arc<Unit>) -> Result<usize, Stop> {
+        let number: usize = self.machine.code.link(unit)?;
+        self.machine.globals.resize(self.machine.code.globals().len(), Value::NIL);
+        Ok(number)
+    }
+
+    pub(super) fn count(&self) -> usize {
+        self.machine.arguments.len()
+    }
+
+    pub(super) fn argument(&self, index: usize) -> Local<'s> {
+        Local(self.machine.arguments[index], PhantomData)
+    }
+
+    pub(super) fn int(&self, index: usize) -> Result<i64, Stop> {
+        expect_int(&self.heap.memory, self.argument(index).0)
+    }
+
+    pub(super) fn number(&self, index: usize) -> Result<f64, Stop> {
+        let value: Value = self.argument(index).0;
+        values::as_number(value).ok_or_else(|| wrong_type(&self.heap.memory, "a number", value))
+    }
+
+    fn sequence(&self, local: Local<'s>, kind: Kind) -> Result<Sequence, Stop> {
+        let found: Option<Sequence> = self.heap.memory.sequence(local.0);
+        found.filter(|sequence: &Sequence| sequence.kind == kind).ok_or_else(|| {
+            let expected: &str = match kind {
+                Kind::String => "text",
+                Kind::Array => "an array",
+                _ => "a buffer",
+            };
+            wrong_type(&self.heap.memory, expected, local.0)
+        })
+    }
+
+    /// The bytes of text.
+    pub(super) fn bytes(&self, text: Local<'s>) -> Result<&[u8], Stop> {
+        let text: Sequence = self.sequence(text, Kind::String)?;
+        Ok(self.heap.memory.bytes(text.parent, text.span))
+    }
+
+    pub(super) fn elements(
+        &self,
+        array: Local<'s>,
+    ) -> Result<impl Iterator<Item = Local<'s>>, Stop> {
+        let Sequence { parent, span, .. }: Sequence = self.sequence(array, Kind::Array)?;
+        let memory: &Memory = &self.heap.memory;
+        Ok(span.range().map(move |at: usize| Local(memory.read(parent.field(at)), PhantomData)))
+    }
+
+    /// A value as `write` shows it.
+    pub(super) fn printed(&self, local: Local<'s>) -> Cow<'_, [u8]> {
+        printed(&self.heap.memory, &self.machine.code, local.0)
+    }
+
+    /// Writes a value to the program's output, after some bytes.
+    pub(super) fn write(&mut self, before: &[u8], local: Option<Local<'s>>) -> Result<(), Stop> {
+        let Machine { code, host, .. }: &mut Machine = self.machine;
+        let text: Option<Cow<'_, [u8]>> =
+            local.map(|local: Local<'s>| printed(&self.heap.memory, code, local.0));
+        host.output.write_all(before).map_err(Stop::Output)?;
+        host.output.write_all(&text.unwrap_or_default()).map_err(Stop::Output)
+    }
+
+    pub(super) fn new_string(&mut self, bytes: &[u8]) -> Outcome<'s> {
+        checked_header(Kind::String, bytes.len() as i64, self.machine.site())?;
+        Ok(Local::object(self.heap.allocate_string(bytes, self.machine.site())?))
+    }
+
+    pub(super) fn string_of_buffer(&mut self, buffer: Local<'s>) -> Outcome<'s> {
+        let buffer: Sequence = self.sequence(buffer, Kind::Buffer)?;
+        Ok(Local::object(self.heap.copy_text(buffer, self.machine.site())?))
+    }
+
+    /// Part of some text, by the slice policy. The range must lie within it.
+    pub(super) fn slice(&mut self, text: Local<'s>, range: Range<usize>) -> Outcome<'s> {
+        let whole: Sequence = self.sequence(text, Kind::String)?;
+        let part: Sequence =
+            whole.part(range.start as i64, range.end as i64).expect("the range is within the text");
+        Ok(Local(self.heap.slice(part, self.machine.site())?, PhantomData))
+    }
+
+    /// An array of nils.
+    pub(super) fn new_array(&mut self, length: usize) -> Outcome<'s> {
+        let header: Header = checked_header(Kind::Array, length as i64, self.machine.site())?;
+        Ok(Local::object(self.heap.allocate(header, |memory: &mut Memory, array: Ref| {
+            memory.fill(array.field(0), Words(length), Word::NIL);
+        })?))
+    }
+
+    /// Stores in an array that this native made, which is therefore no effect.
+    pub(super) fn set(
+        &mut self,
+        array: Local<'s>,
+        index: usize,
+        element: Local<'s>,
+    ) -> Result<(), Stop> {
+        let array: Ref = self.sequence(array, Kind::Array)?.parent;
+        let word: Word = self.heap.word_for(element.0, self.machine.site())?;
+        self.heap.store(array, index, word, self.machine.site());
+        Ok(())
+    }
+
+    /// A closure of a loaded function that captures nothing.
+    pub(super) fn new_closure(&mut self, function: usize, constants: Local<'s>) -> Outcome<'s> {
+        let header: Header = Header::new(Kind::Closure, 2).at(self.machine.site());
+        let fields: [Word; 2] = [Word::int(function as i64), constants.0.word];
+        Ok(Local::object(self.heap.allocate_fields(header, &fields)?))
+    }
+}
+
+fn printed<'m>(memory: &'m Memory, code: &Code, value: Value) -> Cow<'m, [u8]> {
+    match memory.text(value) {
+        Some(text) => Cow::Borrowed(text),
+        None => Cow::Owned(Renderer::printed(memory, code, value).into_bytes()),
+    }
+}

@@ -1,0 +1,149 @@
+//! Watching a program run: each instruction, and the stack at each call and return.
+
+use std::io::{self, Write};
+use std::ops::Range;
+
+use gclab_gc::{Area, Collector, Heap, Memory, Site, Value};
+
+use crate::code::{Callee, LinkedUnit};
+use crate::machine::roots::{live_registers, rooted_areas};
+use crate::machine::stack::{Frame, HEADER, SLOT};
+use crate::render::Renderer;
+use crate::unit::{Live, Operand};
+use crate::{Machine, disasm};
+
+/// How much of a value is shown, in bytes.
+const SHOWN: usize = 32;
+/// How many slots of one part of a frame are shown.
+const SHOWN_SLOTS: usize = 16;
+
+/// A change of frame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transfer {
+    /// A frame was pushed.
+    Call,
+    /// The running frame was replaced.
+    TailCall,
+    /// A frame was popped.
+    Return,
+}
+
+/// Sees every step of a run. An error ends the run.
+pub trait Monitor {
+    /// An instruction is about to run.
+    fn instruction(&mut self, machine: &Machine, heap: &Heap<dyn Collector>) -> io::Result<()>;
+
+    /// The instruction that has just run changed the frame.
+    fn transfer(
+        &mut self,
+        transfer: Transfer,
+        machine: &Machine,
+        heap: &Heap<dyn Collector>,
+    ) -> io::Result<()>;
+}
+
+/// A monitor that writes what it sees.
+pub struct Tracer<W> {
+    /// Where the lines go.
+    pub log: W,
+    /// Whether to show each instruction, with the registers that it reads.
+    pub instructions: bool,
+    /// Whether to show the running frame after each call and return.
+    pub frames: bool,
+}
+
+impl<W: Write> Monitor for Tracer<W> {
+    fn instruction(&mut self, machine: &Machine, heap: &Heap<dyn Collector>) -> io::Result<()> {
+        if !self.instructions {
+            return Ok(());
+        }
+        let pc: usize = machine.pc;
+        let LinkedUnit { unit, first_instruction, .. }: &LinkedUnit =
+            &machine.code.units[machine.code.callee_at(pc).unit];
+        let reads: Live = crate::asm::uses(&machine.code.instructions[pc]);
+        let inputs: Vec<String> = (0..crate::limits::REGISTERS)
+            .filter(|register: &u8| reads & 1 << register != 0)
+            .map(|register: u8| {
+                let value: Value = machine.stack.operand(Operand::Register(register));
+                format!("r{register}={}", show(machine, &heap.memory, value))
+            })
+            .collect();
+        let line: String = format!(
+            "{:>8}  {:<32} {:<32} {}",
+            machine.instructions + 1,
+            machine.place(machine.site()).to_string(),
+            disasm::instruction(&unit.contents, pc - first_instruction),
+            inputs.join(" "),
+        );
+        self.log.write_all(format!("{}\n", line.trim_end()).as_bytes())
+    }
+
+    fn transfer(
+        &mut self,
+        transfer: Transfer,
+        machine: &Machine,
+        heap: &Heap<dyn Collector>,
+    ) -> io::Result<()> {
+        let Some(frame) = machine.stack.top(machine.pc).filter(|_: &Frame| self.frames) else {
+            return Ok(());
+        };
+        let verb: &str = match transfer {
+            Transfer::Call => "call",
+            Transfer::TailCall => "tail call",
+            Transfer::Return => "return to",
+        };
+        let name: &str = &machine.code.callee_at(frame.pc).function.name;
+        let text: String = format!("{verb} {name}\n{}", describe(machine, &heap.memory, frame));
+        self.log.write_all(text.as_bytes())
+    }
+}
+
+fn show(machine: &Machine, memory: &Memory, value: Value) -> String {
+    Renderer::literal(memory, &machine.code, value, SHOWN)
+}
+
+/// A frame from the bottom up. Positions count words from the bottom of the stack.
+fn describe(machine: &Machine, memory: &Memory, frame: Frame) -> String {
+    let Machine { stack, code, .. }: &Machine = machine;
+    let callee: &Callee = code.callee_at(frame.pc);
+    let slot = |position: usize| -> String { show(machine, memory, stack.get(position)) };
+    let list = |(area, first, slots): (Area, usize, Range<usize>)| -> String {
+        let prefix: &str = match area {
+            Area::Argument => "arg",
+            Area::Local => "local",
+            _ => "stack",
+        };
+        let more: &str = if slots.len() > SLOT * SHOWN_SLOTS { " ..." } else { "" };
+        let shown = (first..).zip(slots.step_by(SLOT)).take(SHOWN_SLOTS);
+        let item =
+            |(index, at): (usize, usize)| -> String { format!(" {prefix}{index}={}", slot(at)) };
+        shown.map(item).collect::<String>() + more
+    };
+    let [arguments, locals, copies, working]: [String; 4] =
+        rooted_areas(stack, code, frame).map(list);
+    let live: Live = live_registers(code, frame);
+    let registers: String = (0..callee.function.registers)
+        .map(|register: usize| match live & 1 << register {
+            0 => format!(" r{register}=-"),
+            _ => format!(" r{register}={}", slot(frame.base + HEADER + SLOT * register)),
+        })
+        .collect();
+    let returns: String = match stack.caller(code, frame) {
+        Some(caller) => {
+            let place: String = machine.place(Site(caller.current() as u32)).to_string();
+            format!("return to {place}, previous frame at {}", caller.base)
+        }
+        None => "the first frame".to_owned(),
+    };
+    let count: usize = stack.argument_count(frame.base, callee);
+    [
+        ("ARG", stack.arguments_start(frame.base, callee), arguments),
+        ("saved", frame.base, format!(" {returns}, {count} argument(s)")),
+        ("LCL", frame.base + HEADER, registers + &locals + &copies + &working),
+        ("SP", frame.sp, String::new()),
+    ]
+    .map(|(name, at, contents): (&str, usize, String)| {
+        format!("  {name:<5} {at:>6} {contents}").trim_end().to_owned() + "\n"
+    })
+    .concat()
+}

@@ -1,0 +1,188 @@
+//! An assembled program.
+
+use std::ops::Range;
+
+use gclab_gc::{Span, Word, suggest};
+
+use crate::isa::Opcode;
+use crate::limits::REGISTER_ARGUMENTS;
+use crate::source::{Location, Source};
+use crate::values::Type;
+use crate::{Param, ParamValue};
+
+/// A set of registers, one bit each.
+pub(crate) type Live = u128;
+/// The bit of a live set that stands for the frame's closure.
+pub(crate) const CLOSURE_IS_LIVE: Live = 1 << crate::limits::REGISTERS;
+
+/// An operand with its names resolved. Indices count within the unit until it is linked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Operand {
+    Register(u8),
+    Immediate(Word),
+    Constant(u32),
+    Label(u32),
+    Count(u32),
+    Function(u32),
+    Native(u32),
+    Global(u32),
+    Local(u32),
+    Capture(u32),
+    Record(u16),
+    Field(u16, u16),
+    Type(Type),
+}
+
+impl Operand {
+    /// The number in an operand that is a position in some table.
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        use Operand::*;
+        match self {
+            Register(number) => number.into(),
+            Record(tag) | Field(tag, _) => tag.into(),
+            Constant(index) | Label(index) | Count(index) | Function(index) | Native(index)
+            | Global(index) | Local(index) | Capture(index) => index as usize,
+            Immediate(_) | Type(_) => unreachable!("the assembler checks each operand's slot"),
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Instruction {
+    pub(crate) opcode: Opcode,
+    pub(crate) operands: Box<[Operand]>,
+}
+
+impl Instruction {
+    pub(crate) fn label(&self) -> Option<usize> {
+        match self.operands.last() {
+            Some(&Operand::Label(target)) => Some(target as usize),
+            _ => None,
+        }
+    }
+
+    /// How many registers, from `r0`, carry a call's arguments.
+    pub(crate) fn register_arguments(&self) -> usize {
+        match self.operands.first() {
+            Some(&Operand::Count(count)) => REGISTER_ARGUMENTS.min(count as usize),
+            _ => 0,
+        }
+    }
+}
+
+/// What `loadc` loads. A unit holds only those that its code mentions, each once.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Constant {
+    Immediate(Word),
+    Float(u64),
+    Text(Vec<u8>),
+    Param(u32),
+    Function(u32),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct RecordType {
+    pub(crate) name: String,
+    pub(crate) fields: Vec<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Function {
+    pub(crate) name: String,
+    /// The exact number of arguments, or the least if the function is variadic.
+    pub(crate) arity: usize,
+    pub(crate) variadic: bool,
+    pub(crate) registers: usize,
+    pub(crate) locals: usize,
+    pub(crate) captures: usize,
+    /// Whether `arg` may ask for an argument that came in a register, so the frame keeps a copy.
+    pub(crate) saves_arguments: bool,
+    pub(crate) code: Range<usize>,
+}
+
+/// Everything that decides what a unit does. Function 0 is the entry point.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Contents {
+    pub(crate) functions: Vec<Function>,
+    pub(crate) instructions: Vec<Instruction>,
+    /// What is live before each instruction.
+    pub(crate) live: Vec<Live>,
+    pub(crate) constants: Vec<Constant>,
+    pub(crate) globals: Vec<String>,
+    pub(crate) records: Vec<RecordType>,
+    pub(crate) params: Vec<Param>,
+}
+
+/// An assembled program, with its sources.
+#[derive(Clone, Debug)]
+pub struct Unit {
+    pub(crate) contents: Contents,
+    pub(crate) sources: Vec<Source>,
+    /// Where each instruction was written.
+    pub(crate) locations: Vec<Location>,
+    /// For each constant that is text, where the first source holds those very bytes.
+    pub(crate) verbatim: Vec<Option<Span>>,
+}
+
+impl Unit {
+    /// The main source, then each one that was included.
+    pub fn sources(&self) -> &[Source] {
+        &self.sources
+    }
+
+    /// The parameters, in the order of their declarations.
+    pub fn params(&self) -> &[Param] {
+        &self.contents.params
+    }
+
+    /// Whether two units have the same code and declarations, however they were written.
+    pub fn is_equivalent(&self, other: &Unit) -> bool {
+        self.contents == other.contents
+    }
+
+    /// The position of the parameter that a user means by `name`.
+    pub fn find_param(&self, name: &str) -> Option<usize> {
+        let names = || self.params().iter().map(|param: &Param| param.name.as_str());
+        names()
+            .position(|known: &str| known == name)
+            .or_else(|| names().position(|known: &str| known.eq_ignore_ascii_case(name)))
+    }
+
+    /// A value for each parameter: the last one given, or the default.
+    pub fn bind<'a>(
+        &self,
+        given: impl IntoIterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Vec<ParamValue>, String> {
+        let mut values: Vec<ParamValue> = self.defaults();
+        for (name, text) in given {
+            let index: usize = self.find_param(name).ok_or_else(|| {
+                let names = self.params().iter().map(|param: &Param| param.name.as_str());
+                suggest::unknown("parameter", name, names)
+            })?;
+            values[index] = self.params()[index].parse(text)?;
+        }
+        Ok(values)
+    }
+
+    /// The constants, with each parameter replaced by its value.
+    pub(crate) fn bound_constants(&self, params: &[ParamValue]) -> Vec<Constant> {
+        let bind = |constant: &Constant| -> Constant {
+            let Constant::Param(index) = *constant else { return constant.clone() };
+            match &params[index as usize] {
+                ParamValue::Int(number) => Constant::Immediate(Word::int(*number)),
+                ParamValue::Size(size) => Constant::Immediate(Word::int(size.0 as i64)),
+                ParamValue::Float(number) => {
+                    Constant::Float(crate::arithmetic::float(*number).extra)
+                }
+                ParamValue::Bool(truth) => Constant::Immediate(crate::values::boolean(*truth)),
+                ParamValue::Text(text) => Constant::Text(text.clone().into_bytes()),
+            }
+        };
+        self.contents.constants.iter().map(bind).collect()
+    }
+
+    pub(crate) fn defaults(&self) -> Vec<ParamValue> {
+        self.params().iter().map(|param: &Param| param.default.clone()).collect()
+    }
+}

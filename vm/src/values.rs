@@ -1,0 +1,206 @@
+//! What the machine's values mean: immediates, types, equality, order and hashing.
+
+use std::cmp::Ordering;
+
+use gclab_gc::{Header, Kind, Memory, Ref, Sequence, Value, Word};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::isa::Opcode;
+
+/// An immediate's code is a class in its low two bits, and data above them.
+const CLASS_BITS: u32 = 2;
+const SPECIAL: u64 = 0;
+const CHARACTER: u64 = 1;
+const NATIVE: u64 = 2;
+
+const fn immediate(class: u64, data: u64) -> Word {
+    Word::immediate(data << CLASS_BITS | class)
+}
+
+fn data(word: Word, class: u64) -> Option<u64> {
+    let code: u64 = word.as_immediate()?;
+    (code % (1 << CLASS_BITS) == class).then_some(code >> CLASS_BITS)
+}
+
+/// Differs from nil in one bit, so that one comparison finds both.
+pub(crate) const FALSE: Word = immediate(SPECIAL, 1);
+pub(crate) const TRUE: Word = immediate(SPECIAL, 2);
+
+#[inline]
+pub(crate) const fn boolean(truth: bool) -> Word {
+    if truth { TRUE } else { FALSE }
+}
+
+#[inline]
+pub(crate) const fn is_true(word: Word) -> bool {
+    word.0 | (FALSE.0 ^ Word::NIL.0) != FALSE.0
+}
+
+pub(crate) const fn character(character: char) -> Word {
+    immediate(CHARACTER, character as u64)
+}
+
+pub(crate) fn as_character(word: Word) -> Option<char> {
+    char::from_u32(data(word, CHARACTER)? as u32)
+}
+
+pub(crate) const fn native(index: usize) -> Word {
+    immediate(NATIVE, index as u64)
+}
+
+pub(crate) fn as_native(word: Word) -> Option<usize> {
+    Some(data(word, NATIVE)? as usize)
+}
+
+/// A number as a float.
+#[inline]
+pub(crate) fn as_number(value: Value) -> Option<f64> {
+    value.as_float().or_else(|| Some(value.word.as_int()? as f64))
+}
+
+/// The object that a word refers to, if it is a record of this shape.
+#[inline(always)]
+pub(crate) fn as_record(memory: &Memory, word: Word, shape: Header) -> Option<Ref> {
+    word.as_object().filter(|&object: &Ref| memory.header(object).shape() == shape)
+}
+
+/// The object that a word refers to, if it is a closure.
+#[inline(always)]
+pub(crate) fn as_closure(memory: &Memory, word: Word) -> Option<Ref> {
+    word.as_object().filter(|&object: &Ref| memory.header(object).is(Kind::Closure))
+}
+
+/// The types that a program can tell apart. A slice has the type of its parent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Type {
+    Nil,
+    Bool,
+    Char,
+    Int,
+    Float,
+    Text,
+    Array,
+    Buffer,
+    Record,
+    Function,
+}
+
+impl Type {
+    /// Each type with its name in source and in messages, in the order of the variants.
+    pub(crate) const ALL: [(Type, &str, &str); 10] = [
+        (Type::Nil, "nil", "nil"),
+        (Type::Bool, "bool", "a boolean"),
+        (Type::Char, "char", "a character"),
+        (Type::Int, "int", "an integer"),
+        (Type::Float, "float", "a float"),
+        (Type::Text, "text", "text"),
+        (Type::Array, "array", "an array"),
+        (Type::Buffer, "buffer", "a buffer"),
+        (Type::Record, "record", "a record"),
+        (Type::Function, "function", "a function"),
+    ];
+
+    #[inline]
+    pub(crate) fn of(memory: &Memory, word: Word) -> Type {
+        if let Some(object) = word.target() {
+            return match memory.header(object).kind() {
+                Kind::String => Type::Text,
+                Kind::Array => Type::Array,
+                Kind::Buffer => Type::Buffer,
+                Kind::Closure => Type::Function,
+                Kind::Record | Kind::SliceBox | Kind::FloatBox => Type::Record,
+            };
+        }
+        match word {
+            _ if word.is_int() => Type::Int,
+            Word::FLOAT => Type::Float,
+            Word::NIL => Type::Nil,
+            TRUE | FALSE => Type::Bool,
+            _ if data(word, CHARACTER).is_some() => Type::Char,
+            _ => Type::Function,
+        }
+    }
+
+    pub(crate) fn named(name: &str) -> Option<Type> {
+        let matches = |entry: &(Type, &str, &str)| -> bool { entry.1.eq_ignore_ascii_case(name) };
+        Some(Type::ALL.into_iter().find(matches)?.0)
+    }
+
+    pub(crate) fn name(self) -> &'static str {
+        Type::ALL[self as usize].1
+    }
+
+    pub(crate) fn with_article(self) -> &'static str {
+        Type::ALL[self as usize].2
+    }
+}
+
+#[inline(always)]
+pub(crate) fn equal(memory: &Memory, left: Value, right: Value) -> bool {
+    if left.word == right.word && (!left.word.is_wide() || left.extra == right.extra) {
+        return true;
+    }
+    left.word.target().is_some()
+        && right.word.target().is_some()
+        && equal_sequences(memory, left, right)
+}
+
+#[inline(never)]
+fn equal_sequences(memory: &Memory, left: Value, right: Value) -> bool {
+    let (Some(left), Some(right)) = (memory.sequence(left), memory.sequence(right)) else {
+        return false;
+    };
+    let bytes = |text: Sequence| -> &[u8] { memory.bytes(text.parent, text.span) };
+    if left.kind == Kind::String && right.kind == Kind::String {
+        bytes(left) == bytes(right)
+    } else {
+        left == right
+    }
+}
+
+/// The order of two values: `None` if they have no order, and `Some(None)` if one is a NaN.
+pub(crate) fn compare(memory: &Memory, left: Value, right: Value) -> Option<Option<Ordering>> {
+    match (left.word.as_int(), right.word.as_int()) {
+        (Some(left), Some(right)) => return Some(Some(left.cmp(&right))),
+        (Some(left), None) => return Some(compare_mixed(left, right.as_float()?)),
+        (None, Some(right)) => {
+            return Some(compare_mixed(right, left.as_float()?).map(Ordering::reverse));
+        }
+        (None, None) => {}
+    }
+    if let Some(left) = left.as_float() {
+        return Some(left.partial_cmp(&right.as_float()?));
+    }
+    if let Some(left) = as_character(left.word) {
+        return Some(Some(left.cmp(&as_character(right.word)?)));
+    }
+    Some(Some(memory.text(left)?.cmp(memory.text(right)?)))
+}
+
+/// Whether an order makes `lt`, `le`, `gt`, `ge` or one of their branches true.
+#[inline(always)]
+pub(crate) fn satisfies(opcode: Opcode, order: Option<Ordering>) -> bool {
+    order.is_some_and(match opcode {
+        Opcode::Lt | Opcode::Blt => Ordering::is_lt,
+        Opcode::Le | Opcode::Ble => Ordering::is_le,
+        Opcode::Gt | Opcode::Bgt => Ordering::is_gt,
+        _ => Ordering::is_ge,
+    })
+}
+
+/// Exact, even where the integer has more bits than a float holds.
+fn compare_mixed(int: i64, float: f64) -> Option<Ordering> {
+    Some((int as f64).partial_cmp(&float)?.then(int.cmp(&(float as i64))))
+}
+
+/// XXH3 of an immutable value's content, which is the same on every machine.
+#[inline(never)]
+pub(crate) fn hash(memory: &Memory, value: Value) -> Option<Word> {
+    let hash: u64 = match value.word {
+        word if word.target().is_some() => xxh3_64(memory.text(value)?),
+        word if as_native(word).is_some() => return None,
+        Word::FLOAT => xxh3_64(&value.extra.to_le_bytes()),
+        word => xxh3_64(&word.0.to_le_bytes()),
+    };
+    Some(Word::int(hash as i64 & Word::MAX_INT))
+}

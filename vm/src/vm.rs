@@ -1,0 +1,150 @@
+//! A machine and a heap, joined to run one program.
+
+use std::collections::HashMap;
+use std::io::{self, Write};
+use std::sync::Arc;
+
+use gclab_gc::{Bytes, Collector, Heap, OutOfMemory, Value};
+
+use crate::code::Code;
+use crate::exec::{self, AnyHeap};
+use crate::machine::Host;
+use crate::machine::stack::Stack;
+use crate::unit::Constant;
+use crate::{Fault, Machine, Monitor, ParamValue, Random, Unit, fast, limits};
+
+/// What a run gets from outside.
+pub struct Setup {
+    /// A value for each parameter, from [`Unit::bind`].
+    pub params: Vec<ParamValue>,
+    /// The seed of `random`.
+    pub seed: u64,
+    /// What `input` returns.
+    pub input: Option<Arc<Vec<u8>>>,
+    /// Where `print` and `write` go.
+    pub output: Box<dyn Write>,
+    /// The program faults once it has run this many instructions and has not ended.
+    pub max_instructions: u64,
+    /// The program faults if its stack would be larger.
+    pub max_stack: Bytes,
+}
+
+impl Setup {
+    /// Default parameters and limits, seed 1, and no input.
+    pub fn new(unit: &Unit, output: Box<dyn Write>) -> Setup {
+        Setup {
+            params: unit.defaults(),
+            seed: 1,
+            input: None,
+            output,
+            max_instructions: u64::MAX,
+            max_stack: limits::DEFAULT_STACK,
+        }
+    }
+}
+
+/// How a run ended. The machine stays as it was, for a backtrace or a look at the heap.
+#[derive(Debug)]
+pub enum Ending {
+    /// The entry code returned, or the program ran `halt`.
+    Finished,
+    /// The program made a mistake.
+    Fault(Fault),
+    /// The heap could not hold what the program needed.
+    OutOfMemory(OutOfMemory),
+    /// The program's output could not be written.
+    Output(io::Error),
+}
+
+/// The virtual machine, compiled for one collector. [`AnyVm`] has its methods.
+pub struct Vm<C: Collector> {
+    machine: Machine,
+    heap: Heap<C>,
+    /// The constants, until the program has started.
+    unallocated: Option<Vec<Constant>>,
+}
+
+impl<C: Collector> Vm<C> {
+    /// Links a program.
+    pub fn new(unit: Arc<Unit>, heap: Heap<C>, setup: Setup) -> Vm<C> {
+        let constants: Vec<Constant> = unit.bound_constants(&setup.params);
+        Vm { machine: new_machine(unit, setup), heap, unallocated: Some(constants) }
+    }
+}
+
+/// A [`Vm`], whatever its collector. It runs its program once.
+pub trait AnyVm {
+    /// The code and roots, and the objects.
+    fn parts(&mut self) -> (&mut Machine, &mut Heap<dyn Collector>);
+
+    /// Runs at full speed until the program has done this many instructions in all, or has ended.
+    fn run_until(&mut self, instructions: u64) -> Result<(), Ending>;
+
+    /// Runs to the end at full speed.
+    fn run(&mut self) -> Ending {
+        self.run_until(u64::MAX).expect_err("no program runs 2^64 instructions")
+    }
+
+    /// Runs an instruction at a time, showing each to `monitor`. The output and the counters are
+    /// those of [`AnyVm::run`].
+    fn run_monitored(&mut self, monitor: &mut dyn Monitor) -> Ending {
+        let Err(ending) = self.run_until(0).and_then(|()| monitored(self.parts(), monitor));
+        ending
+    }
+}
+
+impl<C: Collector + 'static> AnyVm for Vm<C> {
+    fn parts(&mut self) -> (&mut Machine, &mut Heap<dyn Collector>) {
+        (&mut self.machine, &mut self.heap)
+    }
+
+    fn run_until(&mut self, instructions: u64) -> Result<(), Ending> {
+        let Vm { machine, heap, unallocated }: &mut Vm<C> = self;
+        if let Some(constants) = unallocated.take() {
+            exec::start(machine, heap, &constants)?;
+        }
+        let limit: u64 = instructions.min(machine.max_instructions);
+        loop {
+            fast::run(machine, heap, limit);
+            if machine.instructions >= instructions {
+                return Ok(());
+            }
+            exec::step(machine, heap)?;
+        }
+    }
+}
+
+fn new_machine(unit: Arc<Unit>, setup: Setup) -> Machine {
+    let code: Code = Code::new(unit);
+    Machine {
+        globals: vec![Value::NIL; code.globals().len()],
+        code,
+        stack: Stack::new(setup.max_stack),
+        pc: crate::code::EXIT,
+        constants: Vec::new(),
+        instructions: 0,
+        max_instructions: setup.max_instructions,
+        host: Host {
+            output: setup.output,
+            input: setup.input,
+            random: Random::new(setup.seed),
+            loaded: HashMap::new(),
+            loaded_size: 0,
+        },
+        arguments: Vec::new(),
+    }
+}
+
+fn monitored(
+    (machine, heap): (&mut Machine, &mut AnyHeap),
+    monitor: &mut dyn Monitor,
+) -> Result<std::convert::Infallible, Ending> {
+    loop {
+        if machine.is_running() {
+            monitor.instruction(machine, heap).map_err(Ending::Output)?;
+        }
+        if let Some(transfer) = exec::step(machine, heap)? {
+            monitor.transfer(transfer, machine, heap).map_err(Ending::Output)?;
+        }
+    }
+}
