@@ -1,0 +1,46 @@
+//! The workloads that are embedded in the binary.
+
+use crate::Job;
+use crate::models::{allocation, slices, text};
+
+/// A built-in program.
+#[derive(Debug)]
+pub struct Workload {
+    /// The name that commands take.
+    pub name: &'static str,
+    /// Its file's name.
+    pub file: &'static str,
+    /// Its source.
+    pub source: &'static str,
+    /// Works out what it must print, without the machine.
+    pub(crate) model: fn(&Job) -> String,
+}
+
+impl Workload {
+    /// The source's opening line, which says what it does.
+    pub fn summary(&self) -> &'static str {
+        self.source.lines().next().unwrap_or_default().trim_start_matches([';', ' '])
+    }
+}
+
+macro_rules! workloads {
+    ($($name:literal $extension:literal $model:path,)*) => {
+        /// Every built-in workload.
+        pub const WORKLOADS: &[Workload] = &[$(Workload {
+            name: $name,
+            file: concat!($name, $extension),
+            source: include_str!(concat!("../programs/", $name, $extension)),
+            model: $model,
+        },)*];
+    };
+}
+
+workloads! {
+    "binary-trees" ".asm" allocation::binary_trees,
+    "gcbench" ".asm" allocation::gcbench,
+    "life" ".asm" allocation::life,
+    "fib" ".asm" allocation::fib,
+    "words" ".asm" text::words,
+    "assemble" ".asm" text::assemble,
+    "keep-prefix" ".asm" slices::keep_prefix,
+}

@@ -1,0 +1,126 @@
+//! A program with everything that decides its output.
+
+use std::collections::BTreeMap;
+use std::fs::{File, Metadata};
+use std::io::{self, Read};
+use std::path::Path;
+use std::sync::Arc;
+
+use gclab_gc::MAX_OBJECT_SIZE;
+use gclab_vm::{Param, ParamValue};
+
+use crate::record::{FileRecord, JobRecord};
+use crate::{Program, Workload, digest};
+
+/// The `--input` file.
+#[derive(Clone, Debug)]
+pub struct Input {
+    /// The path as it was given.
+    pub name: String,
+    /// The contents.
+    pub bytes: Arc<Vec<u8>>,
+}
+
+impl Input {
+    /// Reads a file, or standard input for `-`. It must fit in one string.
+    pub fn read(name: &str) -> Result<Input, String> {
+        let failed =
+            |error: io::Error| -> String { format!("cannot read the input {name}: {error}") };
+        let too_large = || -> String {
+            format!("the input {name} is over {MAX_OBJECT_SIZE}, the most that a string holds")
+        };
+        let size: u64 = Path::new(name).metadata().as_ref().map_or(0, Metadata::len);
+        if size > MAX_OBJECT_SIZE.0 {
+            return Err(too_large());
+        }
+        let reader: Box<dyn Read> = if name == "-" {
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(name).map_err(failed)?)
+        };
+        let mut bytes: Vec<u8> = Vec::new();
+        bytes.try_reserve_exact(size as usize).map_err(io::Error::from).map_err(failed)?;
+        reader.take(MAX_OBJECT_SIZE.0 + 1).read_to_end(&mut bytes).map_err(failed)?;
+        if bytes.len() as u64 > MAX_OBJECT_SIZE.0 {
+            return Err(too_large());
+        }
+        Ok(Input { name: name.to_owned(), bytes: Arc::new(bytes) })
+    }
+}
+
+/// A program, its parameters, its seed and its input.
+#[derive(Clone, Debug)]
+pub struct Job {
+    /// What runs.
+    pub program: Program,
+    /// A value for each of the program's parameters.
+    pub params: Vec<ParamValue>,
+    /// The seed of `random`.
+    pub seed: u64,
+    /// What `input` returns.
+    pub input: Option<Input>,
+}
+
+impl Job {
+    /// The seed unless another is given.
+    pub const DEFAULT_SEED: u64 = 1;
+
+    /// A job with no input, and parameters given as `name=value`.
+    pub fn new<S: AsRef<str>>(program: Program, assignments: &[S]) -> Result<Job, String> {
+        let mut given: Vec<(&str, &str)> = Vec::new();
+        for text in assignments.iter().map(S::as_ref) {
+            given.push(
+                text.split_once('=')
+                    .ok_or_else(|| format!("write a parameter as name=value, not `{text}`"))?,
+            );
+        }
+        let params: Vec<ParamValue> = program
+            .unit
+            .bind(given)
+            .map_err(|problem: String| format!("{}: {problem}", program.name))?;
+        Ok(Job { program, params, seed: Job::DEFAULT_SEED, input: None })
+    }
+
+    /// What the job must print, if its program is a built-in workload.
+    pub fn expected_output(&self) -> Option<String> {
+        self.program.workload.map(|workload: &Workload| (workload.model)(self))
+    }
+
+    /// The parameters that differ from their defaults, as `name=value`.
+    pub fn assignments(&self) -> Vec<String> {
+        self.settings()
+            .filter(|(param, value): &(&Param, &ParamValue)| param.default != **value)
+            .map(|(param, value): (&Param, &ParamValue)| format!("{}={value}", param.name))
+            .collect()
+    }
+
+    /// The program's name and those assignments.
+    pub fn label(&self) -> String {
+        std::iter::once(self.program.name.clone())
+            .chain(self.assignments())
+            .collect::<Vec<String>>()
+            .join(" ")
+    }
+
+    /// The job as a record holds it.
+    pub fn record(&self) -> JobRecord {
+        let params: BTreeMap<String, String> = self
+            .settings()
+            .map(|(param, value): (&Param, &ParamValue)| (param.name.clone(), value.to_string()))
+            .collect();
+        JobRecord {
+            label: self.label(),
+            program: FileRecord { name: self.program.name.clone(), digest: self.program.digest() },
+            params,
+            seed: self.seed,
+            input: self.input.as_ref().map(|input: &Input| FileRecord {
+                name: input.name.clone(),
+                digest: digest(&input.bytes),
+            }),
+        }
+    }
+
+    fn settings(&self) -> impl Iterator<Item = (&Param, &ParamValue)> {
+        self.program.unit.params().iter().zip(&self.params)
+    }
+}

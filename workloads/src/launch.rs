@@ -1,0 +1,67 @@
+//! Putting a machine together for a job.
+
+use std::io::Write;
+
+use gclab_gc::{Bytes, Collector, Heap, HeapSize, MapError, Memory};
+use gclab_vm::{AnyVm, Setup, Vm};
+
+use crate::record::available_memory;
+use crate::{Input, Job, Settings};
+
+/// A smaller heap is not worth asking the system about.
+const SURELY_FITS: Bytes = Bytes::mib(64);
+
+/// The host cannot provide the heap.
+#[derive(Debug, thiserror::Error)]
+pub enum LaunchError {
+    /// The address space was refused.
+    #[error("{0}; give a smaller --heap or --max-heap")]
+    Map(#[from] MapError),
+    /// Touching a fixed heap would exhaust the RAM.
+    #[error("a heap of {wanted} will not fit in the {available} of RAM that is available")]
+    Ram {
+        /// The heap's size.
+        wanted: Bytes,
+        /// What the system can give without swapping.
+        available: Bytes,
+    },
+}
+
+/// Puts something around a collector.
+pub(crate) type Wrap<'a> = &'a dyn Fn(Box<dyn Collector>) -> Box<dyn Collector>;
+
+/// A machine that is ready to run. A wrapped collector runs in the one shared interpreter.
+pub(crate) fn launch(
+    job: &Job,
+    settings: &Settings,
+    output: Box<dyn Write>,
+    wrap: Option<Wrap<'_>>,
+) -> Result<Box<dyn AnyVm>, LaunchError> {
+    let mut memory: Memory = new_memory(settings.heap)?;
+    let setup: Setup = Setup {
+        params: job.params.clone(),
+        seed: job.seed,
+        input: job.input.as_ref().map(|input: &Input| input.bytes.clone()),
+        output,
+        max_instructions: settings.max_instructions.unwrap_or(u64::MAX),
+        max_stack: settings.max_stack,
+    };
+    let crate::Spec { collector, options }: &crate::Spec = &settings.spec;
+    let Some(wrap) = wrap else {
+        return Ok((collector.own_vm)(job.program.unit.clone(), memory, options, setup));
+    };
+    let wrapped: Box<dyn Collector> = wrap((collector.boxed)(&mut memory, options));
+    Ok(Box::new(Vm::new(job.program.unit.clone(), Heap::new(memory, wrapped), setup)))
+}
+
+fn new_memory(size: HeapSize) -> Result<Memory, LaunchError> {
+    let HeapSize::Fixed(wanted) = size else { return Ok(Memory::new(size)?) };
+    if wanted > SURELY_FITS
+        && let Some(available) = available_memory().filter(|&available: &Bytes| available < wanted)
+    {
+        return Err(LaunchError::Ram { wanted, available });
+    }
+    let mut memory: Memory = Memory::new(size)?;
+    memory.touch_budget();
+    Ok(memory)
+}

@@ -1,0 +1,60 @@
+//! Finding and assembling what a command calls PROGRAM.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use gclab_gc::suggest;
+use gclab_vm::{Source, SourceError, Unit, assemble};
+
+use crate::{WORKLOADS, Workload, digest};
+
+/// An assembled program: a built-in workload or a user's file.
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// The workload's name, or the path as it was given.
+    pub name: String,
+    /// The code.
+    pub unit: Arc<Unit>,
+    /// The workload, if it is built in.
+    pub workload: Option<&'static Workload>,
+}
+
+impl Program {
+    /// Opens a built-in workload by name, or else a file.
+    pub fn open(name: &str) -> Result<Program, String> {
+        let known = |workload: &&Workload| -> bool { workload.name.eq_ignore_ascii_case(name) };
+        if let Some(workload) = WORKLOADS.iter().find(known) {
+            let program: Program =
+                Program::from_source(Source::new(workload.file, workload.source))?;
+            return Ok(Program {
+                name: workload.name.to_owned(),
+                workload: Some(workload),
+                ..program
+            });
+        }
+        let path: &Path = Path::new(name);
+        if !path.exists() && !name.contains(['/', '\\']) {
+            let names = WORKLOADS.iter().map(|workload: &Workload| workload.name);
+            let stem: &str = name.split_once('.').map_or(name, |(stem, _): (&str, &str)| stem);
+            let hint: String = suggest::nearest(stem, names).map_or_else(
+                || "`gclab list workloads` shows the built-in ones".to_owned(),
+                |nearest: &str| format!("did you mean `{nearest}`?"),
+            );
+            return Err(format!("unknown workload `{name}`, and no such file; {hint}"));
+        }
+        Program::from_source(Source::read(path).map_err(|error: SourceError| error.to_string())?)
+    }
+
+    /// Assembles a source.
+    pub fn from_source(source: Source) -> Result<Program, String> {
+        let name: String = source.name.clone();
+        let unit: Unit = assemble(source).map_err(|error: SourceError| error.to_string())?;
+        Ok(Program { name, unit: Arc::new(unit), workload: None })
+    }
+
+    /// The digest of the source's text, followed by that of each include.
+    pub fn digest(&self) -> String {
+        let texts = self.unit.sources().iter().map(|source: &Source| &*source.text);
+        digest(texts.collect::<Vec<&str>>().join("\0").as_bytes())
+    }
+}

@@ -1,0 +1,88 @@
+//! Which executable made a record, and on which computer.
+
+use std::sync::OnceLock;
+
+use gclab_gc::Bytes;
+use serde::{Deserialize, Serialize};
+use sysinfo::{CGroupLimits, Cpu, CpuRefreshKind, System};
+
+use crate::digest;
+
+/// An executable.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Build {
+    /// gclab's version.
+    pub version: String,
+    /// `release` or `debug`.
+    pub profile: String,
+    /// The SHA-256 of the executable, unless it could not be read.
+    pub executable_digest: Option<String>,
+}
+
+impl Build {
+    /// The running executable.
+    pub fn current() -> &'static Build {
+        static CURRENT: OnceLock<Build> = OnceLock::new();
+        CURRENT.get_or_init(|| Build {
+            version: env!("CARGO_PKG_VERSION").to_owned(),
+            profile: if cfg!(debug_assertions) { "debug" } else { "release" }.to_owned(),
+            executable_digest: std::env::current_exe()
+                .and_then(std::fs::read)
+                .ok()
+                .as_deref()
+                .map(digest),
+        })
+    }
+
+    /// Whether its timings mean nothing.
+    pub fn is_debug(&self) -> bool {
+        self.profile == "debug"
+    }
+}
+
+/// A computer.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Host {
+    /// The start of the digest of its name, which tells hosts apart without publishing the name.
+    pub id: String,
+    /// The operating system.
+    pub os: String,
+    /// The instruction set.
+    pub arch: String,
+    /// The processor.
+    pub cpu: String,
+    /// Logical cores.
+    pub cores: usize,
+    /// RAM.
+    pub memory_bytes: Bytes,
+}
+
+impl Host {
+    /// This computer.
+    pub fn current() -> &'static Host {
+        static CURRENT: OnceLock<Host> = OnceLock::new();
+        CURRENT.get_or_init(|| {
+            let mut system: System = System::new();
+            system.refresh_memory();
+            system.refresh_cpu_list(CpuRefreshKind::nothing());
+            Host {
+                id: digest(System::host_name().unwrap_or_default().as_bytes())[..8].to_owned(),
+                os: System::long_os_version().unwrap_or_else(|| std::env::consts::OS.to_owned()),
+                arch: std::env::consts::ARCH.to_owned(),
+                cpu: system.cpus().first().map_or("", Cpu::brand).trim().to_owned(),
+                cores: system.cpus().len(),
+                memory_bytes: Bytes(system.total_memory()),
+            }
+        })
+    }
+}
+
+/// The RAM that this process could still take, if the system says.
+pub(crate) fn available_memory() -> Option<Bytes> {
+    let mut system: System = System::new();
+    system.refresh_memory();
+    let allowed: u64 = system
+        .cgroup_limits()
+        .map_or(u64::MAX, |limits: CGroupLimits| limits.total_memory.saturating_sub(limits.rss));
+    (system.total_memory() > 0).then(|| Bytes(system.available_memory().min(allowed)))
+}

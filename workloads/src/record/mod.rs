@@ -1,0 +1,198 @@
+//! The record of a run: what ran, where, and what was measured. `--json` writes one.
+
+mod file;
+mod host;
+mod timing;
+
+use std::collections::BTreeMap;
+
+use gclab_gc::{Bytes, Counters, Pause};
+use serde::{Deserialize, Serialize};
+
+use crate::{Job, Settings};
+pub use file::{FORMAT, read_versioned};
+pub(crate) use host::available_memory;
+pub use host::{Build, Host};
+pub use timing::{Distribution, Quantiles, Timing};
+
+/// How a run ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Outcome {
+    /// The program finished.
+    Ok,
+    /// Whoever was reading the output stopped.
+    OutputClosed,
+    /// The heap was too small.
+    OutOfMemory,
+    /// A sweep stopped the run at its time limit.
+    Timeout,
+    /// The program made a mistake.
+    Fault,
+    /// The process died, or could not get its heap.
+    Crashed,
+    /// The collector panicked or failed verification.
+    CollectorFault,
+    /// A sweep found that the program printed the wrong thing.
+    WrongOutput,
+}
+
+impl Outcome {
+    /// The outcome in a table or a sentence.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Outcome::Ok => "ok",
+            Outcome::OutputClosed => "output closed",
+            Outcome::OutOfMemory => "out of memory",
+            Outcome::Timeout => "timeout",
+            Outcome::Fault => "fault",
+            Outcome::Crashed => "crashed",
+            Outcome::CollectorFault => "collector fault",
+            Outcome::WrongOutput => "wrong output",
+        }
+    }
+}
+
+/// A file's name, and the SHA-256 of its contents.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FileRecord {
+    /// The name or path that was given.
+    pub name: String,
+    /// The digest.
+    pub digest: String,
+}
+
+/// Everything that decides what a run prints.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct JobRecord {
+    /// The program's name, and the parameters that differ from their defaults.
+    pub label: String,
+    /// The program.
+    pub program: FileRecord,
+    /// Every parameter's value.
+    pub params: BTreeMap<String, String>,
+    /// The seed of `random`.
+    pub seed: u64,
+    /// The `--input` file.
+    pub input: Option<FileRecord>,
+}
+
+/// The collector, the heap and the limits.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SettingsRecord {
+    /// The collector's spec.
+    pub gc: String,
+    /// Every option of the collector, defaults included.
+    pub options: BTreeMap<String, String>,
+    /// The fixed budget, unless the heap resized itself.
+    pub heap_bytes: Option<Bytes>,
+    /// The most that the heap could take.
+    pub max_heap_bytes: Bytes,
+    /// The limit on instructions.
+    pub max_instructions: Option<u64>,
+    /// The limit on the stack.
+    pub max_stack_bytes: Bytes,
+}
+
+/// What the program printed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Output {
+    /// Its length.
+    pub bytes: u64,
+    /// Its SHA-256.
+    pub digest: String,
+}
+
+/// What untimed runs found out about a job. It is the same under every collector.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Survey {
+    /// The most that was live at once, headers included.
+    pub peak_live_bytes: Bytes,
+    /// How many instructions had run by then.
+    pub peak_live_at: u64,
+}
+
+/// Why a sweep made a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Role {
+    /// To find the job's peak live size and its output.
+    Survey,
+    /// To measure it.
+    Timed,
+    /// To show how much timings differ where the collector does nothing.
+    NoiseFloor,
+    /// It is the run in the smallest heap that sufficed.
+    MinHeap,
+}
+
+/// A run's place in a sweep.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Placement {
+    /// Why it was made.
+    pub role: Role,
+    /// The heap as a multiple of the peak live size, if that is how it was chosen.
+    pub heap_factor: Option<f64>,
+    /// Which repetition it is, from 1.
+    pub repetition: u32,
+}
+
+/// One run.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Record {
+    /// The version of this layout.
+    pub format: u32,
+    /// How the run ended.
+    pub outcome: Outcome,
+    /// What went wrong.
+    pub message: Option<String>,
+    /// What ran.
+    pub job: JobRecord,
+    /// How it ran.
+    pub settings: SettingsRecord,
+    /// What it printed.
+    pub output: Output,
+    /// What it did. These are the same from run to run, and from machine to machine.
+    pub counters: Counters,
+    /// How long it took.
+    pub timing: Timing,
+    /// What a survey found, if this is one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub survey: Option<Survey>,
+    /// Its place in a sweep, if it has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub placement: Option<Placement>,
+    /// The executable.
+    pub build: Build,
+    /// The computer.
+    pub host: Host,
+    /// Every pause.
+    #[serde(with = "file::pause_table")]
+    pub pauses: Vec<Pause>,
+}
+
+impl Record {
+    /// The record of a run by this executable on this host, with nothing measured.
+    pub fn new(job: &Job, settings: &Settings, outcome: Outcome) -> Record {
+        Record {
+            format: FORMAT,
+            outcome,
+            message: None,
+            job: job.record(),
+            settings: settings.record(),
+            output: Output::default(),
+            counters: Counters::new(),
+            timing: Timing::default(),
+            survey: None,
+            placement: None,
+            build: Build::current().clone(),
+            host: Host::current().clone(),
+            pauses: Vec::new(),
+        }
+    }
+
+    /// A counter, or 0 if the collector keeps no such.
+    pub fn counter(&self, name: &str) -> u64 {
+        self.counters.get(name).copied().unwrap_or(0)
+    }
+}

@@ -1,0 +1,118 @@
+//! The collectors that can be chosen by name.
+
+use std::fmt;
+use std::sync::Arc;
+
+use gclab_gc::collectors::{FixedArena, Generational, NoGc, PageLinked};
+use gclab_gc::options::{OptionSpec, Options};
+use gclab_gc::{Collector, Heap, Memory, Plan, suggest};
+use gclab_vm::{AnyVm, Setup, Unit, Vm};
+
+/// A registered collector.
+#[derive(Clone, Copy, Debug)]
+pub struct CollectorInfo {
+    /// The name that `--gc` takes.
+    pub name: &'static str,
+    /// One line on what it is.
+    pub summary: &'static str,
+    /// Its options.
+    pub options: &'static [OptionSpec],
+    /// Whether it frees garbage.
+    pub reclaims: bool,
+    /// Makes it with its own compiled copy of the interpreter.
+    pub(crate) own_vm: fn(Arc<Unit>, Memory, &Options, Setup) -> Box<dyn AnyVm>,
+    /// Makes it for wrapping.
+    pub(crate) boxed: fn(&mut Memory, &Options) -> Box<dyn Collector>,
+}
+
+impl CollectorInfo {
+    fn of<C: Plan>() -> CollectorInfo {
+        CollectorInfo {
+            name: C::NAME,
+            summary: C::SUMMARY,
+            options: C::OPTIONS,
+            reclaims: C::RECLAIMS,
+            own_vm: |unit: Arc<Unit>, mut memory: Memory, options: &Options, setup: Setup| {
+                let collector: C = C::new(&mut memory, options);
+                Box::new(Vm::new(unit, Heap::new(memory, collector), setup))
+            },
+            boxed: |memory: &mut Memory, options: &Options| Box::new(C::new(memory, options)),
+        }
+    }
+}
+
+/// A collector with checked options. It displays as `name[:option=value ...]`.
+#[derive(Clone, Debug)]
+pub struct Spec {
+    /// The collector.
+    pub collector: CollectorInfo,
+    /// Its options.
+    pub options: Options,
+}
+
+impl fmt::Display for Spec {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}{}", self.collector.name, self.options)
+    }
+}
+
+/// The collectors that commands know.
+#[derive(Clone, Debug)]
+pub struct Registry {
+    collectors: Vec<CollectorInfo>,
+}
+
+impl Registry {
+    /// The collector unless another is asked for.
+    pub const DEFAULT: &str = Generational::NAME;
+
+    /// gclab's own collectors.
+    pub fn builtin() -> Registry {
+        Registry { collectors: Vec::new() }
+            .with::<FixedArena>()
+            .with::<PageLinked>()
+            .with::<Generational>()
+            .with::<NoGc>()
+    }
+
+    /// Adds a collector, under its [`Plan::NAME`].
+    ///
+    /// # Panics
+    /// If that name is taken, or could not be written in a spec.
+    #[must_use]
+    pub fn with<C: Plan>(mut self) -> Registry {
+        let name: &str = C::NAME;
+        assert!(
+            !name.is_empty() && name != "all" && !name.contains([':', ',', '=', ' ']),
+            "`{name}` cannot be a collector's name"
+        );
+        assert!(self.find(name).is_none(), "two collectors are called `{name}`");
+        self.collectors.push(CollectorInfo::of::<C>());
+        self
+    }
+
+    /// The collectors, in the order in which they were added.
+    pub fn collectors(&self) -> &[CollectorInfo] {
+        &self.collectors
+    }
+
+    /// Reads `name[:option=value ...]`.
+    pub fn parse(&self, spec: &str) -> Result<Spec, String> {
+        let mut parts: std::str::Split<'_, char> = spec.split(':');
+        let name: &str = parts.next().unwrap_or_default().trim();
+        let collector: CollectorInfo = *self.find(name).ok_or_else(|| {
+            suggest::unknown(
+                "collector",
+                name,
+                self.collectors.iter().map(|known: &CollectorInfo| known.name),
+            )
+        })?;
+        let options: Options = Options::parse(collector.options, parts)
+            .map_err(|problem: String| format!("{}: {problem}", collector.name))?;
+        Ok(Spec { collector, options })
+    }
+
+    fn find(&self, name: &str) -> Option<&CollectorInfo> {
+        self.collectors.iter().find(|known: &&CollectorInfo| known.name.eq_ignore_ascii_case(name))
+    }
+}

@@ -1,0 +1,130 @@
+//! Running a job once, and measuring it.
+
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::rc::Rc;
+
+use gclab_gc::{Counters, Pause, PauseListener};
+use gclab_vm::{AnyVm, Ending, Monitor};
+
+use crate::digest::OutputDigest;
+use crate::launch::launch;
+use crate::record::{Distribution, Output, Timing};
+use crate::{Job, LaunchError, Outcome, Record, Settings, explain, panics};
+
+/// Who sees a run as it goes.
+pub struct Watch<'a> {
+    /// Takes the program's output.
+    pub output: Box<dyn Write>,
+    /// Whether to keep every pause and the output's digest, for a record.
+    pub recording: bool,
+    /// Hears of each pause.
+    pub listener: Option<PauseListener>,
+    /// Sees each instruction, which makes the run much slower.
+    pub monitor: Option<&'a mut dyn Monitor>,
+}
+
+impl Watch<'_> {
+    /// Records the run and throws its output away.
+    pub fn quietly() -> Watch<'static> {
+        Watch { output: Box::new(io::sink()), recording: true, listener: None, monitor: None }
+    }
+}
+
+/// What a run came to.
+#[derive(Clone, Debug)]
+pub struct Finished {
+    /// How it ended.
+    pub outcome: Outcome,
+    /// What went wrong, if anything did that is worth a message.
+    pub message: Option<String>,
+    /// What it printed, if it was recording.
+    pub output: Output,
+    /// What it did.
+    pub counters: Counters,
+    /// How long that took.
+    pub timing: Timing,
+    /// Every pause, if it was recording.
+    pub pauses: Vec<Pause>,
+}
+
+impl Finished {
+    /// The run's record.
+    pub fn into_record(self, job: &Job, settings: &Settings) -> Record {
+        let Finished { outcome, message, output, counters, timing, pauses }: Finished = self;
+        Record { message, output, counters, timing, pauses, ..Record::new(job, settings, outcome) }
+    }
+}
+
+#[derive(Default)]
+struct PauseLog {
+    lengths: Distribution,
+    total_ns: u64,
+    pauses: Vec<Pause>,
+}
+
+/// Runs a job in this process.
+pub fn run(job: &Job, settings: &Settings, watch: Watch<'_>) -> Result<Finished, LaunchError> {
+    let Watch { mut output, recording, mut listener, monitor }: Watch<'_> = watch;
+    let digest: OutputDigest = OutputDigest::default();
+    if recording {
+        output = digest.tap(output);
+    }
+    let log: Rc<RefCell<PauseLog>> = Rc::default();
+    let shared: Rc<RefCell<PauseLog>> = log.clone();
+    let record_pause: PauseListener = Box::new(move |pause: &Pause| {
+        let log: &mut PauseLog = &mut shared.borrow_mut();
+        log.lengths.add(pause.duration_ns);
+        log.total_ns += pause.duration_ns;
+        log.pauses.extend(recording.then_some(*pause));
+        if let Some(listener) = &mut listener {
+            listener(pause);
+        }
+    });
+
+    let mut finished: Finished = match panics::catch(|| launch(job, settings, output, None)) {
+        Ok(vm) => drive(&mut *vm?, settings, record_pause, monitor),
+        Err(panic) => {
+            Finished::without_a_run(Outcome::CollectorFault, explain::faulty(settings, &panic))
+        }
+    };
+    let PauseLog { lengths, total_ns, pauses }: PauseLog = log.take();
+    finished.timing = Timing::new(finished.timing.wall_ns, total_ns, &lengths, &finished.counters);
+    Ok(Finished { output: digest.output(), pauses, ..finished })
+}
+
+impl Finished {
+    fn without_a_run(outcome: Outcome, message: String) -> Finished {
+        Finished {
+            outcome,
+            message: Some(message),
+            output: Output::default(),
+            counters: Counters::new(),
+            timing: Timing::default(),
+            pauses: Vec::new(),
+        }
+    }
+}
+
+fn drive(
+    vm: &mut dyn AnyVm,
+    settings: &Settings,
+    listener: PauseListener,
+    monitor: Option<&mut dyn Monitor>,
+) -> Finished {
+    vm.parts().1.start_clock(listener);
+    let ending: Result<Ending, String> = panics::catch(|| match monitor {
+        Some(monitor) => vm.run_monitored(monitor),
+        None => vm.run(),
+    });
+    let wall_ns: u64 = vm.parts().1.elapsed_ns();
+    let ending: Result<Ending, String> = match (ending, vm.parts().0.flush()) {
+        (Ok(Ending::Finished), Err(error)) => Ok(Ending::Output(error)),
+        (ending, _) => ending,
+    };
+    let (outcome, message): (Outcome, Option<String>) = explain::ending(ending, vm, settings);
+    let mut counters: Counters = panics::catch(|| vm.parts().1.counters()).unwrap_or_default();
+    counters.insert("instructions".to_owned(), vm.parts().0.instructions());
+    let timing: Timing = Timing { wall_ns, ..Timing::default() };
+    Finished { message, counters, timing, ..Finished::without_a_run(outcome, String::new()) }
+}
