@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use gclab_gc::MAX_OBJECT_SIZE;
 use gclab_vm::{Param, ParamValue};
@@ -19,6 +19,7 @@ pub struct Input {
     pub name: String,
     /// The contents.
     pub bytes: Arc<Vec<u8>>,
+    digest: Arc<OnceLock<String>>,
 }
 
 impl Input {
@@ -44,7 +45,26 @@ impl Input {
         if bytes.len() as u64 > MAX_OBJECT_SIZE.0 {
             return Err(too_large());
         }
-        Ok(Input { name: name.to_owned(), bytes: Arc::new(bytes) })
+        Ok(Input::new(name, bytes))
+    }
+
+    /// Input that is already at hand.
+    pub fn new(name: &str, bytes: Vec<u8>) -> Input {
+        Input { name: name.to_owned(), bytes: Arc::new(bytes), digest: Arc::default() }
+    }
+
+    /// The SHA-256 of the contents.
+    pub fn digest(&self) -> &str {
+        self.digest.get_or_init(|| digest(&self.bytes))
+    }
+
+    /// Whether another process would find the same contents under the same name.
+    pub fn is_rereadable(&self) -> bool {
+        let path: &Path = Path::new(&self.name);
+        self.name != "-"
+            && path.is_file()
+            && !path.starts_with("/dev")
+            && !path.starts_with("/proc")
     }
 }
 
@@ -115,7 +135,7 @@ impl Job {
             seed: self.seed,
             input: self.input.as_ref().map(|input: &Input| FileRecord {
                 name: input.name.clone(),
-                digest: digest(&input.bytes),
+                digest: input.digest().to_owned(),
             }),
         }
     }

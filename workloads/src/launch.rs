@@ -11,32 +11,17 @@ use crate::{Input, Job, Settings};
 /// A smaller heap is not worth asking the system about.
 const SURELY_FITS: Bytes = Bytes::mib(64);
 
-/// The host cannot provide the heap.
-#[derive(Debug, thiserror::Error)]
-pub enum LaunchError {
-    /// The address space was refused.
-    #[error("{0}; give a smaller --heap or --max-heap")]
-    Map(#[from] MapError),
-    /// Touching a fixed heap would exhaust the RAM.
-    #[error("a heap of {wanted} will not fit in the {available} of RAM that is available")]
-    Ram {
-        /// The heap's size.
-        wanted: Bytes,
-        /// What the system can give without swapping.
-        available: Bytes,
-    },
-}
-
 /// Puts something around a collector.
 pub(crate) type Wrap<'a> = &'a dyn Fn(Box<dyn Collector>) -> Box<dyn Collector>;
 
 /// A machine that is ready to run. A wrapped collector runs in the one shared interpreter.
+/// An error says why the host would not provide the heap.
 pub(crate) fn launch(
     job: &Job,
     settings: &Settings,
     output: Box<dyn Write>,
     wrap: Option<Wrap<'_>>,
-) -> Result<Box<dyn AnyVm>, LaunchError> {
+) -> Result<Box<dyn AnyVm>, String> {
     let mut memory: Memory = new_memory(settings.heap)?;
     let setup: Setup = Setup {
         params: job.params.clone(),
@@ -54,14 +39,25 @@ pub(crate) fn launch(
     Ok(Box::new(Vm::new(job.program.unit.clone(), Heap::new(memory, wrapped), setup)))
 }
 
-fn new_memory(size: HeapSize) -> Result<Memory, LaunchError> {
-    let HeapSize::Fixed(wanted) = size else { return Ok(Memory::new(size)?) };
-    if wanted > SURELY_FITS
+/// Refuses a fixed heap whose pages would exhaust the RAM when they were touched.
+pub fn check_ram(size: HeapSize) -> Result<(), String> {
+    if let HeapSize::Fixed(wanted) = size
+        && wanted > SURELY_FITS
         && let Some(available) = available_memory().filter(|&available: &Bytes| available < wanted)
     {
-        return Err(LaunchError::Ram { wanted, available });
+        return Err(format!(
+            "a heap of {wanted} will not fit in the {available} of RAM that is available"
+        ));
     }
-    let mut memory: Memory = Memory::new(size)?;
-    memory.touch_budget();
+    Ok(())
+}
+
+fn new_memory(size: HeapSize) -> Result<Memory, String> {
+    check_ram(size)?;
+    let mut memory: Memory = Memory::new(size)
+        .map_err(|error: MapError| format!("{error}; give a smaller --heap or --max-heap"))?;
+    if matches!(size, HeapSize::Fixed(_)) {
+        memory.touch_budget();
+    }
     Ok(memory)
 }

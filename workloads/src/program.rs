@@ -22,8 +22,7 @@ pub struct Program {
 impl Program {
     /// Opens a built-in workload by name, or else a file.
     pub fn open(name: &str) -> Result<Program, String> {
-        let known = |workload: &&Workload| -> bool { workload.name.eq_ignore_ascii_case(name) };
-        if let Some(workload) = WORKLOADS.iter().find(known) {
+        if let Some(workload) = Workload::find(name) {
             let program: Program =
                 Program::from_source(Source::new(workload.file, workload.source))?;
             return Ok(Program {

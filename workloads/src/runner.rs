@@ -10,7 +10,7 @@ use gclab_vm::{AnyVm, Ending, Monitor};
 use crate::digest::OutputDigest;
 use crate::launch::launch;
 use crate::record::{Distribution, Output, Timing};
-use crate::{Job, LaunchError, Outcome, Record, Settings, explain, panics};
+use crate::{Job, Outcome, Record, Settings, explain, panics};
 
 /// Who sees a run as it goes.
 pub struct Watch<'a> {
@@ -64,7 +64,7 @@ struct PauseLog {
 }
 
 /// Runs a job in this process.
-pub fn run(job: &Job, settings: &Settings, watch: Watch<'_>) -> Result<Finished, LaunchError> {
+pub fn run(job: &Job, settings: &Settings, watch: Watch<'_>) -> Finished {
     let Watch { mut output, recording, mut listener, monitor }: Watch<'_> = watch;
     let digest: OutputDigest = OutputDigest::default();
     if recording {
@@ -83,14 +83,15 @@ pub fn run(job: &Job, settings: &Settings, watch: Watch<'_>) -> Result<Finished,
     });
 
     let mut finished: Finished = match panics::catch(|| launch(job, settings, output, None)) {
-        Ok(vm) => drive(&mut *vm?, settings, record_pause, monitor),
+        Ok(Ok(mut vm)) => drive(&mut *vm, settings, record_pause, monitor),
+        Ok(Err(refusal)) => Finished::without_a_run(Outcome::HeapRefused, refusal),
         Err(panic) => {
             Finished::without_a_run(Outcome::CollectorFault, explain::faulty(settings, &panic))
         }
     };
     let PauseLog { lengths, total_ns, pauses }: PauseLog = log.take();
     finished.timing = Timing::new(finished.timing.wall_ns, total_ns, &lengths, &finished.counters);
-    Ok(Finished { output: digest.output(), pauses, ..finished })
+    Finished { output: digest.output(), pauses, ..finished }
 }
 
 impl Finished {

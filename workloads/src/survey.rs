@@ -17,7 +17,7 @@ use gclab_vm::{AnyVm, Ending};
 use crate::digest::OutputDigest;
 use crate::launch::launch;
 use crate::record::Survey;
-use crate::{Job, LaunchError, Outcome, Record, Registry, Settings, explain};
+use crate::{Job, Outcome, Record, Registry, Settings, explain};
 
 /// The least allocation between two samples.
 const LEAST_SPACING: Words = Words(128);
@@ -54,7 +54,7 @@ impl Observer for Surveyor {
 
 /// Surveys a job, with the limits of `settings` but a collector and a heap of its own. The record
 /// has a [`Survey`] if the program finished.
-pub fn survey(job: &Job, settings: &Settings) -> Result<Record, LaunchError> {
+pub fn survey(job: &Job, settings: &Settings) -> Record {
     let settings: Settings = untimed(settings);
     let surveyor: Rc<RefCell<Surveyor>> = Rc::default();
     let mut record: Record = Record::new(job, &settings, Outcome::Ok);
@@ -65,20 +65,29 @@ pub fn survey(job: &Job, settings: &Settings) -> Result<Record, LaunchError> {
             Box::new(Sampled::new(inner, surveyor.clone()))
         };
         let mut vm: Box<dyn AnyVm> =
-            launch(job, &settings, digest.tap(Box::new(io::sink())), Some(&wrap))?;
+            match launch(job, &settings, digest.tap(Box::new(io::sink())), Some(&wrap)) {
+                Ok(vm) => vm,
+                Err(refusal) => {
+                    return Record {
+                        outcome: Outcome::HeapRefused,
+                        message: Some(refusal),
+                        ..record
+                    };
+                }
+            };
         let ending: Ending = vm.run();
         (record.outcome, record.message) = explain::ending(Ok(ending), &mut *vm, &settings);
         record.output = digest.output();
         if record.outcome != Outcome::Ok {
-            return Ok(record);
+            return record;
         }
     }
     record.survey = Some(surveyor.take().found);
-    Ok(record)
+    record
 }
 
 /// The settings of a run that only looks. Its collector leaves large objects where they are.
-pub(crate) fn untimed(settings: &Settings) -> Settings {
+pub fn untimed(settings: &Settings) -> Settings {
     let most: Bytes = match settings.heap {
         HeapSize::Fixed(size) => size.max(Settings::DEFAULT_MAX_HEAP),
         HeapSize::UpTo(size) => size,

@@ -25,11 +25,13 @@ pub enum Outcome {
     OutputClosed,
     /// The heap was too small.
     OutOfMemory,
+    /// The host would not provide the heap.
+    HeapRefused,
     /// A sweep stopped the run at its time limit.
     Timeout,
     /// The program made a mistake.
     Fault,
-    /// The process died, or could not get its heap.
+    /// The process died.
     Crashed,
     /// The collector panicked or failed verification.
     CollectorFault,
@@ -44,6 +46,7 @@ impl Outcome {
             Outcome::Ok => "ok",
             Outcome::OutputClosed => "output closed",
             Outcome::OutOfMemory => "out of memory",
+            Outcome::HeapRefused => "heap refused",
             Outcome::Timeout => "timeout",
             Outcome::Fault => "fault",
             Outcome::Crashed => "crashed",
@@ -77,6 +80,16 @@ pub struct JobRecord {
     pub input: Option<FileRecord>,
 }
 
+impl JobRecord {
+    /// Whether another job has the same source, parameters, seed and input, under whatever names.
+    pub fn same_contents(&self, other: &JobRecord) -> bool {
+        let input =
+            |job: &JobRecord| -> Option<String> { Some(job.input.as_ref()?.digest.clone()) };
+        (&self.program.digest, &self.params, self.seed, input(self))
+            == (&other.program.digest, &other.params, other.seed, input(other))
+    }
+}
+
 /// The collector, the heap and the limits.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SettingsRecord {
@@ -92,6 +105,13 @@ pub struct SettingsRecord {
     pub max_instructions: Option<u64>,
     /// The limit on the stack.
     pub max_stack_bytes: Bytes,
+}
+
+impl SettingsRecord {
+    /// What a report calls these settings, leaving the heap's size aside.
+    pub fn variant(&self) -> String {
+        self.gc.clone()
+    }
 }
 
 /// What the program printed.
@@ -189,6 +209,13 @@ impl Record {
             host: Host::current().clone(),
             pauses: Vec::new(),
         }
+    }
+
+    /// The budget and any overshoot of it, if the run finished.
+    pub fn heap_needed(&self) -> Result<Bytes, Outcome> {
+        let needed: u64 =
+            self.settings.max_heap_bytes.0.saturating_add(self.counter("native_overshoot_bytes"));
+        if self.outcome == Outcome::Ok { Ok(Bytes(needed)) } else { Err(self.outcome) }
     }
 
     /// A counter, or 0 if the collector keeps no such.

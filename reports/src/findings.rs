@@ -1,0 +1,286 @@
+//! What the results say, in sentences.
+
+use std::collections::BTreeMap;
+
+use gclab_gc::Bytes;
+use gclab_workloads::Outcome;
+
+use crate::Analysis;
+use crate::analysis::{Contrast, Metric};
+use crate::format::{list, one_line, plural, significant, times};
+use crate::results::{Cell, Level, Workload};
+use crate::stats::geometric_mean;
+
+/// Bisection finds a minimum heap to 1%, so two that are this close may be equal.
+const SAME_HEAP: f64 = 1.02;
+
+/// The sentences on one subject.
+pub(crate) struct Finding {
+    pub(crate) topic: &'static str,
+    pub(crate) sentences: Vec<String>,
+}
+
+impl Analysis<'_> {
+    /// What must be known first, then throughput, pauses and memory.
+    pub(crate) fn findings(&self) -> Vec<Finding> {
+        let levels = self.results.levels.iter();
+        let typical: Option<Level> = self.typical_level(&self.results.workloads);
+        let throughput = levels.map(|&level: &Level| self.winner(Metric::Time, level));
+        let topics: [(&str, Vec<String>); 5] = [
+            ("Warning", self.warnings()),
+            (
+                "Throughput",
+                throughput.chain(typical.and_then(|level: Level| self.exceptions(level))).collect(),
+            ),
+            (
+                "Pauses",
+                typical
+                    .map(|level: Level| self.winner(Metric::LongestPause, level))
+                    .into_iter()
+                    .collect(),
+            ),
+            ("Memory", self.memory()),
+            ("Did not finish", self.failures()),
+        ];
+        let finding = |(topic, sentences): (&'static str, Vec<String>)| -> Finding {
+            Finding {
+                topic,
+                sentences: sentences.iter().map(|sentence: &String| one_line(sentence)).collect(),
+            }
+        };
+        topics
+            .into_iter()
+            .map(finding)
+            .filter(|finding: &Finding| !finding.sentences.is_empty())
+            .collect()
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let workloads: &[Workload] = &self.results.workloads;
+        let mut warnings: Vec<String> = self.results.warnings.clone();
+        for workload in workloads {
+            let wrong =
+                workload.cells.iter().filter(|cell: &&Cell| cell.outcome == Outcome::WrongOutput);
+            warnings.extend(wrong.map(|cell: &Cell| {
+                let (variant, heap): (&str, String) = (&cell.variant, cell.level.phrase());
+                format!(
+                    "WRONG OUTPUT: {} printed the wrong answer under {variant} in {heap}.",
+                    workload.label
+                )
+            }));
+        }
+        if workloads.iter().any(|workload: &Workload| workload.build.is_debug()) {
+            warnings.push(
+                "These timings are from a debug build, and are worthless. Build with --release."
+                    .to_owned(),
+            );
+        }
+        let compares: bool = self.results.variants.len() > 1 && !self.results.levels.is_empty();
+        let unfloored = |workload: &Workload| -> bool {
+            !workload.cells.is_empty() && self.noise_floor(workload).is_none()
+        };
+        if compares
+            && self.tests == 0
+            && self.results.outcomes().any(|outcome: Outcome| outcome == Outcome::Ok)
+        {
+            warnings.push("No two cells with more than one run each can be compared, so no difference can be shown.".to_owned());
+        } else if compares && workloads.iter().any(unfloored) {
+            warnings.push("The noise floor was not measured, so a small difference may come from code layout.".to_owned());
+        }
+        warnings
+    }
+
+    /// Who is best at one level, over the workloads that all finished.
+    fn winner(&self, metric: Metric, level: Level) -> String {
+        let common: Vec<&Workload> = self.common(metric, level);
+        let (best_is, figure, condition): (&str, &str, &str) = match metric {
+            Metric::Time => ("is the fastest", "time", "finished"),
+            Metric::LongestPause => {
+                ("has the shortest worst pause", "longest pause of a run", "finished and paused in")
+            }
+        };
+        let opening: String = format!("In {}", level.phrase());
+        let ranking: Vec<&str> = self.ranking(metric, &common, level);
+        if let [only] = ranking[..] {
+            return format!("{opening}, only {only} was run, so there is no {figure} to compare.");
+        }
+        if common.is_empty() {
+            return format!(
+                "{opening}, there is no workload that every collector {condition}, so none is ranked."
+            );
+        }
+        let best: &str = ranking[0];
+        let (mut beaten, mut tied): (Vec<String>, Vec<&str>) = (Vec::new(), vec![best]);
+        for &other in &ranking[1..] {
+            match self.contrast(metric, &common, level, other, best) {
+                Some(contrast) if self.is_shown(&contrast) => {
+                    beaten.push(format!("{other} {}", with_interval(&contrast)))
+                }
+                _ => tied.push(other),
+            }
+        }
+        let verdict: String = match tied.len() {
+            1 => format!("{best} {best_is}"),
+            _ => format!(
+                "no difference in {figure} was shown between {best} and {}",
+                list(&tied[1..])
+            ),
+        };
+        let margins: String = match beaten.is_empty() {
+            true => String::new(),
+            false => format!(" Against {best}'s {figure}: {}.", beaten.join(", ")),
+        };
+        format!("{opening}, {verdict}.{margins}{}", self.left_out(&common, level))
+    }
+
+    fn left_out(&self, common: &[&Workload], level: Level) -> String {
+        let is_left_out = |workload: &&Workload| -> bool {
+            workload.cells.iter().any(|cell: &Cell| cell.level == level)
+                && !common.iter().any(|kept: &&Workload| kept.label == workload.label)
+        };
+        let names: Vec<&str> = self
+            .results
+            .workloads
+            .iter()
+            .filter(is_left_out)
+            .map(|workload: &Workload| workload.label.as_str())
+            .collect();
+        match names.is_empty() {
+            true => String::new(),
+            false => format!(
+                " This is over {}, and leaves out {}.",
+                plural(common.len(), "workload"),
+                list(names)
+            ),
+        }
+    }
+
+    /// The workloads on which the overall winner is beaten.
+    fn exceptions(&self, level: Level) -> Option<String> {
+        let common: Vec<&Workload> = self.common(Metric::Time, level);
+        let overall: &str = self.ranking(Metric::Time, &common, level).first()?;
+        let exception = |&workload: &&Workload| -> Option<String> {
+            let best: &str = self.ranking(Metric::Time, &[workload], level)[0];
+            let contrast: Contrast =
+                self.contrast(Metric::Time, &[workload], level, best, overall)?;
+            let share: String = significant(contrast.ratio());
+            self.is_shown(&contrast)
+                .then(|| format!("by {best} on {} ({share} of the time)", workload.label))
+        };
+        let exceptions: Vec<String> = common.iter().filter_map(exception).collect();
+        (!exceptions.is_empty())
+            .then(|| format!("In {}, {overall} is beaten {}.", level.phrase(), list(exceptions)))
+    }
+
+    fn memory(&self) -> Vec<String> {
+        let mut ranking: Vec<(&str, f64)> = self.min_heap_ratios();
+        ranking.sort_by(|left: &(&str, f64), right: &(&str, f64)| left.1.total_cmp(&right.1));
+        let Some(&(best, least)) = ranking.first() else {
+            return self.smallest_levels().into_iter().collect();
+        };
+        let tied = ranking.iter().filter(|entry: &&(&str, f64)| entry.1 <= least * SAME_HEAP);
+        let tied: Vec<&str> = tied.map(|entry: &(&str, f64)| entry.0).collect();
+        let verdict: String = match tied.len() {
+            _ if ranking.len() == 1 => format!("Only {best} was run"),
+            1 => format!("{best} needs the least memory"),
+            _ => {
+                format!("No difference in the least memory needed was shown between {}", list(tied))
+            }
+        };
+        let figures: Vec<String> = ranking
+            .iter()
+            .map(|(variant, ratio): &(&str, f64)| format!("{variant} {}", times(*ratio)))
+            .collect();
+        let count: String = plural(self.min_heap_workloads().count(), "workload");
+        vec![format!(
+            "{verdict}. Minimum heap over peak live size, across {count} that allocate and that all finished: {}.",
+            figures.join(", ")
+        )]
+    }
+
+    /// The workloads for which every collector has a minimum heap, with their peak live bytes.
+    fn min_heap_workloads(&self) -> impl Iterator<Item = (&Workload, f64)> {
+        self.results.workloads.iter().filter_map(|workload: &Workload| {
+            let live: u64 = workload.survey.as_ref()?.peak_live_bytes.0;
+            let found = |variant: &String| -> bool {
+                matches!(workload.min_heaps.get(variant), Some(Ok(Bytes(1..))))
+            };
+            (live > 0 && self.results.variants.iter().all(found)).then_some((workload, live as f64))
+        })
+    }
+
+    /// Each collector's minimum heap over the peak live size, as a geometric mean.
+    pub(crate) fn min_heap_ratios(&self) -> Vec<(&str, f64)> {
+        let ratio = |variant: &String| -> f64 {
+            geometric_mean(self.min_heap_workloads().map(|(workload, live): (&Workload, f64)| {
+                workload.min_heaps[variant].unwrap_or_default().0 as f64 / live
+            }))
+        };
+        let measured: bool = self.min_heap_workloads().next().is_some();
+        self.results
+            .variants
+            .iter()
+            .filter(|_: &&String| measured)
+            .map(|variant: &String| (variant.as_str(), ratio(variant)))
+            .collect()
+    }
+
+    /// What the swept heaps say of memory, for want of minimum heaps.
+    fn smallest_levels(&self) -> Option<String> {
+        let level: Level = *self.results.levels.first()?;
+        let variants: Vec<&str> = self.variants_at(level);
+        let lacking = |variant: &str| -> usize {
+            let cells = self
+                .results
+                .workloads
+                .iter()
+                .filter_map(|workload: &Workload| workload.cell(variant, level));
+            cells.filter(|cell: &&Cell| cell.outcome == Outcome::OutOfMemory).count()
+        };
+        let counts: Vec<usize> = variants.iter().map(|variant: &&str| lacking(variant)).collect();
+        let opening: String = format!("In the smallest heap tried, {}", level.name());
+        if counts.iter().all(|&count: &usize| count == 0) {
+            return Some(format!(
+                "{opening}, no collector ran out of memory, so no difference was shown. --minheap measures it."
+            ));
+        }
+        let tally = variants.iter().zip(counts).map(|(variant, count): (&&str, usize)| {
+            format!("{variant} on {}", plural(count, "workload"))
+        });
+        Some(format!("{opening}, memory ran out for {}. --minheap finds each limit.", list(tally)))
+    }
+
+    fn failures(&self) -> Vec<String> {
+        let mut sentences: Vec<String> = Vec::new();
+        for workload in &self.results.workloads {
+            if let Some((outcome, message)) = &workload.survey_failure {
+                let detail: &str = message.lines().next().unwrap_or_default();
+                sentences.push(format!(
+                    "{} has no peak live size ({}): {detail}",
+                    workload.label,
+                    outcome.name()
+                ));
+            }
+            let mut groups: BTreeMap<Outcome, Vec<String>> = BTreeMap::new();
+            for cell in self.results.cells(workload).filter(|cell: &&Cell| !cell.is_ok()) {
+                groups.entry(cell.outcome).or_default().push(format!(
+                    "{} at {}",
+                    cell.variant,
+                    cell.level.name()
+                ));
+            }
+            for (outcome, cells) in groups {
+                sentences.push(format!("{}, {}: {}.", workload.label, outcome.name(), list(cells)));
+            }
+        }
+        sentences
+    }
+}
+
+/// A ratio and its interval, such as `1.25× (1.21 to 1.30)`.
+pub(crate) fn with_interval(contrast: &Contrast) -> String {
+    let interval = |(low, high): (f64, f64)| -> String {
+        format!(" ({} to {})", significant(low), significant(high))
+    };
+    times(contrast.ratio()) + &contrast.interval().map(interval).unwrap_or_default()
+}

@@ -1,0 +1,18 @@
+//! Statistics, tables, charts and exports. All are pure functions of run records.
+//!
+//! Records are added to [`Results`] one at a time, and only a summary of each is kept. An
+//! [`Analysis`] makes the comparisons, and everything that a reader sees comes from those two.
+
+mod analysis;
+mod findings;
+pub mod format;
+mod results;
+pub mod run;
+pub mod stats;
+mod table;
+mod tables;
+pub mod terminal;
+
+pub use analysis::Analysis;
+pub use results::Results;
+pub use table::Table;

@@ -1,0 +1,66 @@
+//! One run, for a person to read.
+
+use gclab_gc::{Bytes, Counters, Pause};
+use gclab_workloads::record::{Quantiles, Timing};
+
+use crate::format::{count, counter, duration, percent, significant};
+
+/// The summary that `--stats` prints.
+pub fn stats(timing: &Timing, counters: &Counters) -> String {
+    let Timing { wall_ns, mutator_ns, gc_ns, gc_share, pause_ns, .. }: &Timing = timing;
+    let [wall, mutator, gc]: [String; 3] =
+        [wall_ns, mutator_ns, gc_ns].map(|time: &u64| duration(*time as f64));
+    let mut lines: Vec<(String, String)> = vec![
+        (
+            "time".to_owned(),
+            format!("{wall}: program {mutator}, collector {gc} ({})", percent(*gc_share)),
+        ),
+        (
+            "throughput".to_owned(),
+            format!(
+                "{} million instructions and {} allocated a second",
+                significant(timing.instructions_per_second / 1e6),
+                Bytes(timing.allocated_bytes_per_second as u64),
+            ),
+        ),
+        ("pauses".to_owned(), lengths(pause_ns)),
+    ];
+    lines.extend(
+        counters
+            .iter()
+            .map(|(name, &value): (&String, &u64)| (name.replace('_', " "), counter(name, value))),
+    );
+    let width: usize =
+        lines.iter().map(|(name, _): &(String, String)| name.len()).max().unwrap_or(0);
+    lines
+        .iter()
+        .map(|(name, value): &(String, String)| format!("{name:<width$}  {value}\n"))
+        .collect()
+}
+
+fn lengths(quantiles: &Quantiles) -> String {
+    if quantiles.count == 0 {
+        return "none".to_owned();
+    }
+    let [p50, p90, p99, p999, max]: [String; 5] =
+        [quantiles.p50, quantiles.p90, quantiles.p99, quantiles.p999, quantiles.max]
+            .map(|time: u64| duration(time as f64));
+    format!("{}: p50 {p50}, p90 {p90}, p99 {p99}, p99.9 {p999}, max {max}", count(quantiles.count))
+}
+
+/// The line that `--gc-log` prints for the pause with this number.
+pub fn log_line(number: u64, pause: &Pause) -> String {
+    format!(
+        "[{:.6} s] gc {number}: {} ({}) {} -> {} of {}, copied {}, marked {}, {} roots, {}\n",
+        pause.start_ns as f64 / 1e9,
+        pause.kind.name(),
+        pause.cause.name(),
+        pause.bytes_before,
+        pause.bytes_after,
+        pause.limit_bytes,
+        pause.bytes_copied,
+        pause.bytes_marked,
+        count(pause.roots_scanned),
+        duration(pause.duration_ns as f64),
+    )
+}

@@ -1,0 +1,168 @@
+//! Means with intervals, Welch's test, Holm's adjustment and the bootstrap.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+/// The chance of a false finding that a whole report is allowed.
+pub const ALPHA: f64 = 0.05;
+const RESAMPLES: usize = 2000;
+
+/// The arithmetic mean of at least one value.
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// The geometric mean of at least one positive value.
+pub fn geometric_mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    mean(&values.into_iter().map(f64::ln).collect::<Vec<f64>>()).exp()
+}
+
+/// The middle one of at least one value, or the lower of the middle two.
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[(values.len() - 1) / 2]
+}
+
+/// The variance of the mean, which takes two values to estimate.
+fn variance_of_mean(values: &[f64]) -> Option<f64> {
+    let (centre, count): (f64, f64) = (mean(values), values.len() as f64);
+    let squares: f64 = values.iter().map(|value: &f64| (value - centre).powi(2)).sum();
+    (values.len() > 1).then(|| squares / (count - 1.0) / count)
+}
+
+fn student(freedom: f64) -> Option<StudentsT> {
+    StudentsT::new(0.0, 1.0, freedom).ok()
+}
+
+/// Half the width of the mean's 95% interval, or `None` for a single value.
+pub fn half_width(values: &[f64]) -> Option<f64> {
+    let error: f64 = variance_of_mean(values)?.sqrt();
+    Some(student(values.len() as f64 - 1.0)?.inverse_cdf(1.0 - ALPHA / 2.0) * error)
+}
+
+/// Two samples of one quantity, under two treatments.
+pub type Pair<'a> = (&'a [f64], &'a [f64]);
+
+/// The two-sided p-value of Welch's test, or `None` if a sample has one value. With several pairs,
+/// the test is of the sum of their differences, with Satterthwaite's degrees of freedom.
+pub fn welch(pairs: &[Pair<'_>]) -> Option<f64> {
+    let (mut difference, mut variance, mut spread): (f64, f64, f64) = (0.0, 0.0, 0.0);
+    for &(left, right) in pairs {
+        difference += mean(left) - mean(right);
+        for sample in [left, right] {
+            let part: f64 = variance_of_mean(sample)?;
+            variance += part;
+            spread += part * part / (sample.len() as f64 - 1.0);
+        }
+    }
+    if spread == 0.0 {
+        return Some(if difference == 0.0 { 1.0 } else { 0.0 });
+    }
+    Some(2.0 * student(variance * variance / spread)?.sf(difference.abs() / variance.sqrt()))
+}
+
+/// The greatest p-value that passes Holm's procedure in this family, if any does.
+pub fn holm_threshold(mut p_values: Vec<f64>) -> Option<f64> {
+    p_values.sort_by(f64::total_cmp);
+    let remaining = (1..=p_values.len()).rev();
+    let passed = p_values
+        .into_iter()
+        .zip(remaining)
+        .take_while(|&(p, left): &(f64, usize)| p * left as f64 <= ALPHA);
+    passed.last().map(|(p, _): (f64, usize)| p)
+}
+
+/// The geometric mean, over pairs, of the first sample's mean divided by the second's.
+pub fn ratio(pairs: &[Pair<'_>]) -> f64 {
+    geometric_mean(pairs.iter().map(|&(left, right): &Pair<'_>| mean(left) / mean(right)))
+}
+
+/// A seeded 95% bootstrap interval for [`ratio`], or `None` if a sample has one value.
+///
+/// Each sample of n is resampled n - 1 times. Drawing n would understate a small sample's variance
+/// by the factor (n - 1) / n.
+pub fn ratio_interval(pairs: &[Pair<'_>]) -> Option<(f64, f64)> {
+    if pairs.iter().any(|&(left, right): &Pair<'_>| left.len().min(right.len()) < 2) {
+        return None;
+    }
+    let mut random: Xoshiro256PlusPlus = Xoshiro256PlusPlus::seed_from_u64(1);
+    let mut resampled_mean = |sample: &[f64]| -> f64 {
+        let draws = (1..sample.len())
+            .map(|_: usize| sample[random.random_range(0..sample.len() as u32) as usize]);
+        draws.sum::<f64>() / (sample.len() - 1) as f64
+    };
+    let mut ratios: Vec<f64> = (0..RESAMPLES)
+        .map(|_: usize| {
+            geometric_mean(
+                pairs
+                    .iter()
+                    .map(|&(left, right): &Pair<'_>| resampled_mean(left) / resampled_mean(right)),
+            )
+        })
+        .collect();
+    ratios.sort_by(f64::total_cmp);
+    let tail: usize = (RESAMPLES as f64 * ALPHA / 2.0) as usize;
+    Some((ratios[tail], ratios[RESAMPLES - 1 - tail]))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn assert_near(found: f64, expected: f64, tolerance: f64) {
+        assert!((found - expected).abs() <= tolerance, "{found} is not {expected}");
+    }
+
+    #[test]
+    fn the_interval_uses_the_tabulated_t() {
+        // s = sqrt(2.5), and t(0.975, 4) = 2.776445.
+        assert_near(
+            half_width(&[1.0, 2.0, 3.0, 4.0, 5.0]).unwrap(),
+            2.776445 * 0.5f64.sqrt(),
+            1e-5,
+        );
+        // s = sqrt(2), and t(0.975, 1) = 12.7062.
+        assert_near(half_width(&[0.0, 2.0]).unwrap(), 12.7062, 1e-3);
+        assert_eq!((half_width(&[3.0]), half_width(&[3.0, 3.0])), (None, Some(0.0)));
+    }
+
+    #[test]
+    fn welch_agrees_with_the_closed_forms() {
+        // Equal variances of two values each: 2 degrees, where p = 1 - t / sqrt(2 + t^2).
+        let t = 5.0 / 2f64.sqrt();
+        assert_near(
+            welch(&[(&[0.0, 2.0], &[5.0, 7.0])]).unwrap(),
+            1.0 - t / (2.0 + t * t).sqrt(),
+            1e-9,
+        );
+        // One variance is zero: 1 degree, the Cauchy distribution.
+        let expected = 1.0 - 2.0 * 4f64.atan() / std::f64::consts::PI;
+        assert_near(welch(&[(&[0.0, 2.0], &[5.0, 5.0, 5.0])]).unwrap(), expected, 1e-9);
+    }
+
+    #[test]
+    fn degenerate_samples_give_no_nan() {
+        assert_eq!(welch(&[(&[1.0], &[2.0, 3.0])]), None);
+        assert_eq!(welch(&[(&[1.0, 1.0], &[1.0, 1.0])]), Some(1.0));
+        assert_eq!(welch(&[(&[1.0, 1.0], &[2.0, 2.0])]), Some(0.0));
+    }
+
+    #[test]
+    fn holm_stops_at_the_first_failure() {
+        // 0.005 * 4 and 0.01 * 3 pass; 0.03 * 2 fails, and so takes 0.04 with it.
+        assert_eq!(holm_threshold(vec![0.01, 0.04, 0.03, 0.005]), Some(0.01));
+        assert_eq!(holm_threshold(vec![0.03, 0.04]), None);
+        assert_eq!(holm_threshold(vec![0.02, 0.04]), Some(0.04));
+    }
+
+    #[test]
+    fn ratios_combine_geometrically() {
+        let pairs: [Pair; 2] = [(&[1.0, 3.0], &[1.0, 1.0]), (&[8.0, 8.0], &[1.0, 1.0])];
+        assert_near(ratio(&pairs), 4.0, 1e-12);
+        // The only resampled ratios are sqrt(1 * 8) and sqrt(3 * 8).
+        let (low, high) = ratio_interval(&pairs).unwrap();
+        assert_near(low, 8f64.sqrt(), 1e-12);
+        assert_near(high, 24f64.sqrt(), 1e-12);
+    }
+}

@@ -1,0 +1,43 @@
+//! A table of text, and how it looks in a terminal.
+
+use comfy_table::{CellAlignment, presets};
+
+use crate::format::one_line;
+
+/// Rows under headings. The first few columns are labels, and the rest are figures.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pub(crate) headings: Vec<String>,
+    pub(crate) labels: usize,
+    pub(crate) rows: Vec<Vec<String>>,
+}
+
+impl Table {
+    /// An empty table. Labels are aligned left, and figures right.
+    pub fn new<S: AsRef<str>>(labels: &[&str], figures: &[S]) -> Table {
+        let headings = labels.iter().copied().chain(figures.iter().map(S::as_ref));
+        Table { headings: headings.map(one_line).collect(), labels: labels.len(), rows: Vec::new() }
+    }
+
+    /// Adds a row. Cells that it lacks are empty.
+    pub fn push(&mut self, cells: impl IntoIterator<Item = String>) {
+        let mut row: Vec<String> = cells.into_iter().map(|cell: String| one_line(&cell)).collect();
+        row.resize(self.headings.len(), String::new());
+        self.rows.push(row);
+    }
+
+    /// Whether there are no rows.
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// The table as lines of text.
+    pub fn terminal(&self) -> String {
+        let mut table: comfy_table::Table = comfy_table::Table::new();
+        table.load_preset(presets::NOTHING).set_header(&self.headings).add_rows(&self.rows);
+        for column in table.column_iter_mut().skip(self.labels) {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+        table.trim_fmt() + "\n"
+    }
+}

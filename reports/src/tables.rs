@@ -1,0 +1,222 @@
+//! The tables of a report, whatever they are printed on.
+
+use gclab_gc::Bytes;
+use gclab_workloads::Outcome;
+use gclab_workloads::record::{Quantiles, Survey};
+
+use crate::analysis::{Contrast, Metric};
+use crate::findings::with_interval;
+use crate::format::{count, duration, percent, significant, time_unit, times};
+use crate::results::{Cell, Level, Workload};
+use crate::{Analysis, Table, stats};
+
+/// What follows a ratio that is not shown to differ from 1.
+const NOT_SHOWN: &str = " ~";
+/// What a reader is told of that mark.
+pub(crate) const LEGEND: &str =
+    "± and (a to b) are 95% intervals; ~ marks a ratio for which no difference was shown.";
+
+/// A mean time and its interval, such as `125 ms ± 3.1`.
+pub(crate) fn mean_time(sample: &[f64]) -> String {
+    let mean: f64 = stats::mean(sample);
+    let interval = |half: f64| -> String {
+        let decimals: usize =
+            significant(mean / time_unit(mean).1).split('.').nth(1).map_or(0, str::len);
+        format!(" ± {:.*}", decimals.max(1), half / time_unit(mean).1)
+    };
+    duration(mean) + &stats::half_width(sample).map(interval).unwrap_or_default()
+}
+
+/// A quantile of some lengths, or a dash if there are none.
+pub(crate) fn length(quantiles: &Quantiles, nanoseconds: u64) -> String {
+    if quantiles.count == 0 { "-".to_owned() } else { duration(nanoseconds as f64) }
+}
+
+impl Cell {
+    /// The heap's size, and the factor that chose it.
+    pub(crate) fn heap_name(&self) -> String {
+        match (self.level, self.settings.heap_bytes) {
+            (Level::Factor(_), Some(size)) => format!("{} = {size}", self.level.name()),
+            _ => self.level.name(),
+        }
+    }
+
+    pub(crate) fn gc_ns_per_kib(&self) -> Option<f64> {
+        let allocated: u64 = self.counter("bytes_allocated");
+        (allocated > 0).then(|| self.mean_gc_ns() * 1024.0 / allocated as f64)
+    }
+}
+
+impl Workload {
+    /// The label, and what is known of the job.
+    pub(crate) fn title(&self) -> String {
+        let input = self
+            .job
+            .input
+            .iter()
+            .map(|input: &gclab_workloads::record::FileRecord| format!(", on {}", input.name));
+        let live = self
+            .survey
+            .iter()
+            .map(|survey: &Survey| format!(", peak live {}", survey.peak_live_bytes));
+        std::iter::once(self.label.clone()).chain(input).chain(live).collect()
+    }
+}
+
+impl Analysis<'_> {
+    fn against_baseline(
+        &self,
+        metric: Metric,
+        workloads: &[&Workload],
+        level: Level,
+        variant: &str,
+    ) -> String {
+        let baseline: &str = self.results.baseline();
+        let shown = |contrast: Contrast| -> String {
+            let figure: String = if workloads.len() == 1 {
+                times(contrast.ratio())
+            } else {
+                with_interval(&contrast)
+            };
+            match self.is_shown(&contrast) {
+                _ if variant == baseline => "1".to_owned(),
+                true => figure,
+                false => figure + NOT_SHOWN,
+            }
+        };
+        self.contrast(metric, workloads, level, variant, baseline).map_or("-".to_owned(), shown)
+    }
+
+    /// Geometric means across workloads, against the baseline.
+    pub(crate) fn summary_table(&self) -> Table {
+        let mut table: Table = Table::new(
+            &["heap", "collector"],
+            &["workloads", "time", "longest pause", "LBO", "finished"],
+        );
+        for &level in &self.results.levels {
+            let [timed, paused]: [Vec<&Workload>; 2] = [Metric::Time, Metric::LongestPause]
+                .map(|metric: Metric| self.common(metric, level));
+            for variant in self.variants_at(level) {
+                let overheads: Vec<f64> = timed
+                    .iter()
+                    .filter_map(|workload: &&Workload| {
+                        Some(
+                            stats::mean(&workload.finished(variant, level)?.times())
+                                / workload.distilled_baseline()?,
+                        )
+                    })
+                    .collect();
+                let cells: Vec<&Cell> = self
+                    .results
+                    .workloads
+                    .iter()
+                    .filter_map(|workload: &Workload| workload.cell(variant, level))
+                    .collect();
+                table.push([
+                    level.name(),
+                    variant.to_owned(),
+                    timed.len().to_string(),
+                    self.against_baseline(Metric::Time, &timed, level, variant),
+                    self.against_baseline(Metric::LongestPause, &paused, level, variant),
+                    if overheads.is_empty() {
+                        "-".to_owned()
+                    } else {
+                        significant(stats::geometric_mean(overheads))
+                    },
+                    format!(
+                        "{} of {}",
+                        cells.iter().filter(|cell: &&&Cell| cell.is_ok()).count(),
+                        cells.len()
+                    ),
+                ]);
+            }
+        }
+        table
+    }
+
+    /// A row for each cell of a workload. One that did not finish shows its outcome.
+    pub(crate) fn cell_table(
+        &self,
+        workload: &Workload,
+        headings: &[&str],
+        figures: impl Fn(&Cell) -> Vec<String>,
+    ) -> Table {
+        let mut table: Table = Table::new(&["heap", "collector"], headings);
+        for cell in self.results.cells(workload) {
+            let figures: Vec<String> =
+                if cell.is_ok() { figures(cell) } else { vec![cell.outcome.name().to_owned()] };
+            table.push([cell.heap_name(), cell.variant.clone()].into_iter().chain(figures));
+        }
+        table
+    }
+
+    /// The main figures of each cell.
+    pub(crate) fn workload_table(&self, workload: &Workload) -> Table {
+        let headings: [&str; 8] =
+            ["time", "ratio", "LBO", "GC share", "GC ns/KiB", "pauses/run", "p99", "max"];
+        self.cell_table(workload, &headings, |cell: &Cell| {
+            let (mean, pauses): (f64, Quantiles) =
+                (stats::mean(&cell.times()), cell.pauses.quantiles());
+            vec![
+                mean_time(&cell.times()),
+                self.against_baseline(Metric::Time, &[workload], cell.level, &cell.variant),
+                significant(mean / workload.distilled_baseline().unwrap_or(mean)),
+                percent(cell.mean_gc_ns() / mean),
+                cell.gc_ns_per_kib().map_or("-".to_owned(), significant),
+                count(cell.counter("collections")),
+                length(&pauses, pauses.p99),
+                length(&pauses, pauses.max),
+            ]
+        })
+    }
+
+    /// Each collector's minimum heap for each of some workloads.
+    pub(crate) fn min_heap_table(&self, workloads: &[Workload]) -> Table {
+        let mut table: Table = Table::new(
+            &["workload", "collector"],
+            &["peak live", "minimum heap", "bytes", "over peak live"],
+        );
+        for workload in workloads {
+            let live: Option<Bytes> =
+                workload.survey.as_ref().map(|survey: &Survey| survey.peak_live_bytes);
+            for variant in &self.results.variants {
+                let Some(&found): Option<&Result<Bytes, Outcome>> = workload.min_heaps.get(variant)
+                else {
+                    continue;
+                };
+                let figures: Vec<String> = match (found, live) {
+                    (Ok(size), Some(Bytes(live @ 1..))) => {
+                        vec![size.to_string(), count(size.0), times(size.0 as f64 / live as f64)]
+                    }
+                    (Ok(size), _) => vec![size.to_string(), count(size.0), "-".to_owned()],
+                    (Err(outcome), _) => vec![outcome.name().to_owned()],
+                };
+                let live: String = live.as_ref().map_or("-".to_owned(), Bytes::to_string);
+                table.push(
+                    [workload.label.clone(), variant.clone(), live].into_iter().chain(figures),
+                );
+            }
+        }
+        table
+    }
+
+    /// The spread of times where no collector has anything to do.
+    pub(crate) fn noise_sentences(&self) -> Vec<String> {
+        let sentence = |noise: &Workload| -> Option<String> {
+            let means: Vec<String> = self
+                .results
+                .variants
+                .iter()
+                .filter_map(|variant: &String| noise.finished(variant, Level::Resizing))
+                .map(|cell: &Cell| format!("{} {}", cell.variant, mean_time(&cell.times())))
+                .collect();
+            let floor: String = percent(self.noise_floor(noise)?);
+            Some(format!(
+                "The noise floor is {floor}: the spread of {}, which allocates nothing ({}).",
+                noise.label,
+                means.join(", ")
+            ))
+        };
+        self.results.noise.iter().filter_map(sentence).collect()
+    }
+}

@@ -1,0 +1,123 @@
+//! The arguments that several commands share.
+
+use std::time::Duration;
+
+use clap::Args;
+use gclab_gc::{Bytes, HeapSize};
+use gclab_vm::limits;
+use gclab_workloads::{Input, Job, Program, Registry, Settings};
+
+/// No address space is larger.
+const LARGEST_HEAP: Bytes = Bytes(1 << 47);
+
+/// One program and what it is given.
+#[derive(Args)]
+pub(crate) struct JobArguments {
+    /// A built-in workload's name, or a path
+    program: String,
+    /// Values for the program's parameters
+    #[arg(value_name = "NAME=VALUE")]
+    params: Vec<String>,
+    /// The file that the program reads; `-` is standard input
+    #[arg(long, value_name = "FILE")]
+    input: Option<String>,
+    /// The seed of the program's random numbers
+    #[arg(long, value_name = "N", default_value_t = Job::DEFAULT_SEED)]
+    seed: u64,
+}
+
+impl JobArguments {
+    pub(crate) fn open(&self) -> Result<Job, String> {
+        let job: Job = Job::new(Program::open(&self.program)?, &self.params)?;
+        Ok(Job {
+            seed: self.seed,
+            input: self.input.as_deref().map(Input::read).transpose()?,
+            ..job
+        })
+    }
+}
+
+/// The limits at which a program is stopped.
+#[derive(Args)]
+pub(crate) struct LimitArguments {
+    /// How far a heap that resizes itself may grow [default: 4G]
+    #[arg(long, value_name = "SIZE", value_parser = heap_size)]
+    max_heap: Option<Bytes>,
+    /// Fault when the stack would be larger [default: 1G]
+    #[arg(long, value_name = "SIZE", value_parser = stack_size)]
+    max_stack: Option<Bytes>,
+    /// Fault after this many instructions
+    #[arg(long, value_name = "N")]
+    max_instructions: Option<u64>,
+}
+
+impl LimitArguments {
+    pub(crate) fn settings(&self, registry: &Registry, spec: &str) -> Result<Settings, String> {
+        Ok(Settings {
+            heap: HeapSize::UpTo(self.max_heap.unwrap_or(Settings::DEFAULT_MAX_HEAP)),
+            max_stack: self.max_stack.unwrap_or(limits::DEFAULT_STACK),
+            max_instructions: self.max_instructions,
+            ..Settings::new(registry.parse(spec)?)
+        })
+    }
+}
+
+pub(crate) fn heap_size(text: &str) -> Result<Bytes, String> {
+    let size: Bytes = text.parse()?;
+    if size > LARGEST_HEAP {
+        Err(format!("a heap may be at most {LARGEST_HEAP}"))
+    } else {
+        Ok(size)
+    }
+}
+
+fn stack_size(text: &str) -> Result<Bytes, String> {
+    let (size, least): (Bytes, Bytes) = (text.parse()?, Bytes::kib(8));
+    let allowed: bool = (least..=limits::MAX_STACK).contains(&size);
+    if allowed {
+        Ok(size)
+    } else {
+        Err(format!("the limit must be from {least} to {}", limits::MAX_STACK))
+    }
+}
+
+/// Reads a number of seconds, or a time such as `500ms` or `2m`.
+pub(crate) fn seconds(text: &str) -> Result<f64, String> {
+    let with_unit = || -> Option<f64> {
+        humantime::parse_duration(text).as_ref().ok().map(Duration::as_secs_f64)
+    };
+    let seconds: f64 = text
+        .parse()
+        .ok()
+        .or_else(with_unit)
+        .ok_or("write seconds, or a time such as 500ms or 2m")?;
+    time_limit(seconds).map(|_: Duration| seconds)
+}
+
+pub(crate) fn time_limit(seconds: f64) -> Result<Duration, String> {
+    let allowed: bool = (0.001..=1e7).contains(&seconds);
+    allowed
+        .then(|| Duration::from_secs_f64(seconds))
+        .ok_or_else(|| "a time limit is from 1 ms to 10,000,000 s".to_owned())
+}
+
+/// A command as a POSIX shell would take it.
+pub(crate) fn shell_line<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
+    let quote = |word: S| -> String {
+        let word: &str = word.as_ref();
+        let is_plain: bool = !word.is_empty()
+            && word.chars().all(|c: char| c.is_ascii_alphanumeric() || "-_=,.:/".contains(c));
+        if is_plain {
+            word.to_owned()
+        } else {
+            shlex::try_quote(word).unwrap_or_default().into_owned()
+        }
+    };
+    words.into_iter().map(quote).collect::<Vec<String>>().join(" ")
+}
+
+/// What the user calls this executable.
+pub(crate) fn command_name() -> String {
+    let path: std::path::PathBuf = std::env::args_os().next().unwrap_or_default().into();
+    path.file_stem().map_or("gclab".into(), std::ffi::OsStr::to_string_lossy).into_owned()
+}

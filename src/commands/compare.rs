@@ -1,0 +1,68 @@
+//! `gclab compare`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use gclab_reports::{Analysis, Results};
+use gclab_workloads::{Outcome, Registry};
+
+use crate::console;
+use crate::failure::{Failure, Status};
+use crate::sweep::{self, Experiment, ExperimentArguments, Folder, Plan};
+
+#[derive(Args)]
+pub(crate) struct Compare {
+    #[command(flatten)]
+    experiment: ExperimentArguments,
+    /// The folder for the records and the report [default: a new gclab-results-N]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Go on with the interrupted sweep in DIR, or in --out
+    #[arg(long, value_name = "DIR", num_args = 0..=1)]
+    resume: Option<Option<PathBuf>>,
+}
+
+impl Compare {
+    pub(crate) fn run(self, registry: &Registry) -> Result<(), Failure> {
+        console::warn_if_debug();
+        let (plan, folder): (Plan, Folder) = match self.resume {
+            None => {
+                let plan: Plan = Plan::new(self.experiment.experiment(None)?, registry)?;
+                let folder: Folder = Folder::create(self.out.as_deref(), &plan)?;
+                (plan, folder)
+            }
+            Some(path) => {
+                let path: PathBuf = path
+                    .or(self.out)
+                    .ok_or("--resume needs the folder: write --resume DIR".to_owned())?;
+                let folder: Folder = Folder::open(&path)?;
+                let experiment: Experiment =
+                    self.experiment.experiment(Some(folder.experiment()))?;
+                let plan: Plan = Plan::new(experiment, registry)?;
+                folder.check_unchanged(&plan)?;
+                (plan, folder)
+            }
+        };
+        sweep::run(&plan, &folder)?;
+
+        let results: Results = sweep::read_results(std::slice::from_ref(&folder.path))?;
+        console::print_and_go_on(&gclab_reports::terminal::comparison(&Analysis::new(&results)))?;
+        console::note(&format!("\nThe records are in {}\n", folder.path.display()));
+        verdict(&results)
+    }
+}
+
+/// A cell that hangs, crashes or runs out of memory is a result. These are not.
+fn verdict(results: &Results) -> Result<(), Failure> {
+    let any =
+        |wanted: Outcome| -> bool { results.outcomes().any(|outcome: Outcome| outcome == wanted) };
+    if any(Outcome::WrongOutput) {
+        Err(Status::FaultyCollector.because(
+            "a run printed the WRONG OUTPUT; `run --verify` with that collector may say why",
+        ))
+    } else if any(Outcome::Fault) {
+        Err(Status::Fault.because(results.first_message(Outcome::Fault)))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,123 @@
+//! `gclab list`.
+
+use clap::{Args, ValueEnum};
+use gclab_gc::options::OptionSpec;
+use gclab_vm::Param;
+use gclab_vm::isa::{Definition, INSTRUCTIONS};
+use gclab_vm::natives::{NATIVES, Native};
+use gclab_workloads::{CollectorInfo, Program, Registry, WORKLOADS, Workload};
+
+use crate::console;
+use crate::failure::Failure;
+
+#[derive(Args)]
+pub(crate) struct List {
+    /// What to list, one a line [default: collectors and workloads]
+    #[arg(ignore_case = true)]
+    topic: Option<Topic>,
+    /// A collector whose options, or a program whose parameters, to explain
+    name: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Topic {
+    Collectors,
+    Workloads,
+    Instructions,
+    Natives,
+}
+
+type Line = (String, String);
+
+impl List {
+    pub(crate) fn run(self, registry: &Registry) -> Result<(), Failure> {
+        let text: String = match (self.topic, self.name) {
+            (Some(Topic::Collectors), Some(name)) => {
+                let option = |option: &OptionSpec| -> Line {
+                    (format!("{}={}", option.name, option.default), option.help.to_owned())
+                };
+                explained(
+                    registry.parse(&name)?.collector.options.iter().map(option).collect(),
+                    &name,
+                    "options",
+                )
+            }
+            (Some(Topic::Workloads), Some(name)) => {
+                let param = |param: &Param| -> Line {
+                    (default(param), format!("{}{}", param.help, allowed(param)))
+                };
+                explained(
+                    Program::open(&name)?.unit.params().iter().map(param).collect(),
+                    &name,
+                    "parameters",
+                )
+            }
+            (_, Some(name)) => {
+                return Err(format!(
+                    "unexpected `{name}`: only a collector or a workload can be explained"
+                )
+                .into());
+            }
+            (Some(topic), None) => aligned(&lines(topic, registry)?),
+            (None, None) => format!(
+                "Collectors (`gclab list collectors NAME` explains the options)\n{}\n\
+                 Workloads (`gclab list workloads NAME` explains the parameters)\n{}",
+                aligned(&lines(Topic::Collectors, registry)?),
+                aligned(&lines(Topic::Workloads, registry)?),
+            ),
+        };
+        console::print(&text)
+    }
+}
+
+fn lines(topic: Topic, registry: &Registry) -> Result<Vec<Line>, String> {
+    let described = |name: &str, summary: &str, settings: Vec<String>| -> Line {
+        let settings: String =
+            if settings.is_empty() { String::new() } else { format!(" [{}]", settings.join(" ")) };
+        (name.to_owned(), format!("{summary}{settings}"))
+    };
+    let collector = |collector: &CollectorInfo| -> Line {
+        let options = collector
+            .options
+            .iter()
+            .map(|option: &OptionSpec| format!("{}={}", option.name, option.default));
+        described(collector.name, collector.summary, options.collect())
+    };
+    let workload = |workload: &Workload| -> Result<Line, String> {
+        let defaults: Vec<String> =
+            Program::open(workload.name)?.unit.params().iter().map(default).collect();
+        Ok(described(workload.name, workload.summary(), defaults))
+    };
+    let instruction = |row: &Definition| -> Line { (row.syntax(), row.help.to_owned()) };
+    let native = |native: &Native| -> Line {
+        (format!("{} {}", native.name, native.arguments), native.help.to_owned())
+    };
+    match topic {
+        Topic::Collectors => Ok(registry.collectors().iter().map(collector).collect()),
+        Topic::Workloads => WORKLOADS.iter().map(workload).collect(),
+        Topic::Instructions => Ok(INSTRUCTIONS.iter().map(instruction).collect()),
+        Topic::Natives => Ok(NATIVES.iter().map(native).collect()),
+    }
+}
+
+fn default(param: &Param) -> String {
+    format!("{}={}", param.name, param.default)
+}
+
+fn allowed(param: &Param) -> String {
+    match &param.range {
+        Some(range) => format!(" ({} to {})", range.start(), range.end()),
+        None if param.choices.is_empty() => String::new(),
+        None => format!(" ({})", param.choices.join(", ")),
+    }
+}
+
+fn explained(lines: Vec<Line>, name: &str, what: &str) -> String {
+    if lines.is_empty() { format!("{name} has no {what}\n") } else { aligned(&lines) }
+}
+
+fn aligned(lines: &[Line]) -> String {
+    let width: usize =
+        lines.iter().map(|(name, _): &Line| name.chars().count()).max().unwrap_or(0).min(40);
+    lines.iter().map(|(name, text): &Line| format!("{name:<width$}  {text}\n")).collect()
+}

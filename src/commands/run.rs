@@ -1,0 +1,105 @@
+//! `gclab run`.
+
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use gclab_gc::{Bytes, HeapSize, Pause, PauseListener};
+use gclab_vm::{Monitor, Tracer};
+use gclab_workloads::{Finished, Job, Record, Registry, Settings, Watch};
+
+use crate::arguments::{JobArguments, LimitArguments, heap_size};
+use crate::failure::Failure;
+use crate::{console, files, sweep};
+
+#[derive(Args)]
+pub(crate) struct Run {
+    #[command(flatten)]
+    job: JobArguments,
+    /// The collector, as name[:option=value ...]
+    #[arg(long, value_name = "SPEC", default_value = Registry::DEFAULT)]
+    gc: String,
+    /// The budget for spaces, copy reserve and side tables [default: the heap resizes itself]
+    #[arg(long, value_name = "SIZE", value_parser = heap_size, conflicts_with = "max_heap")]
+    heap: Option<Bytes>,
+    #[command(flatten)]
+    limits: LimitArguments,
+    /// Print times, pauses and counters
+    #[arg(long, help_heading = "Watching (on standard error)")]
+    stats: bool,
+    /// Print a line for each collection
+    #[arg(long, help_heading = "Watching (on standard error)")]
+    gc_log: bool,
+    /// Print each instruction
+    #[arg(long, help_heading = "Watching (on standard error)")]
+    trace: bool,
+    /// Print the running frame after each call and return
+    #[arg(long, help_heading = "Watching (on standard error)")]
+    show_frames: bool,
+    /// Write the run's record, even after a fault
+    #[arg(long, value_name = "FILE", help_heading = "Saving")]
+    json: Option<PathBuf>,
+    /// End as soon as standard input does, which is when the parent has gone
+    #[arg(long, hide = true)]
+    child: bool,
+    /// Survey the job instead of timing it
+    #[arg(long, hide = true, requires = "json")]
+    survey: bool,
+}
+
+impl Run {
+    pub(crate) fn run(self, registry: &Registry) -> Result<(), Failure> {
+        if self.child {
+            sweep::end_with_parent();
+        }
+        let mut settings: Settings = self.limits.settings(registry, &self.gc)?;
+        settings.heap = self.heap.map_or(settings.heap, HeapSize::Fixed);
+        let job: Job = self.job.open()?;
+        files::check_destinations(&self.json, std::slice::from_ref(&job))?;
+        if self.survey {
+            return self.save(gclab_workloads::survey(&job, &settings));
+        }
+
+        let mut tracer: Tracer<io::Stderr> =
+            Tracer { log: io::stderr(), instructions: self.trace, frames: self.show_frames };
+        let watch: Watch<'_> = Watch {
+            output: self.output(),
+            recording: self.json.is_some(),
+            listener: self.gc_log.then(gc_log),
+            monitor: (self.trace || self.show_frames).then_some(&mut tracer as &mut dyn Monitor),
+        };
+        let finished: Finished = gclab_workloads::run(&job, &settings, watch);
+        if self.stats {
+            console::warn_if_debug();
+            console::note(&gclab_reports::run::stats(&finished.timing, &finished.counters));
+        }
+        match self.json {
+            Some(_) => self.save(finished.into_record(&job, &settings)),
+            None => Failure::unless_ok(finished.outcome, finished.message),
+        }
+    }
+
+    /// Standard output, in whole lines if someone may be watching it beside standard error.
+    fn output(&self) -> Box<dyn Write> {
+        if self.trace || self.show_frames || self.gc_log || io::stdout().is_terminal() {
+            Box::new(io::stdout())
+        } else {
+            Box::new(BufWriter::with_capacity(1 << 16, io::stdout()))
+        }
+    }
+
+    fn save(&self, record: Record) -> Result<(), Failure> {
+        if let Some(path) = &self.json {
+            files::write_json(path, &record)?;
+        }
+        Failure::unless_ok(record.outcome, record.message)
+    }
+}
+
+fn gc_log() -> PauseListener {
+    let mut number: u64 = 0;
+    Box::new(move |pause: &Pause| {
+        number += 1;
+        console::note(&gclab_reports::run::log_line(number, pause));
+    })
+}

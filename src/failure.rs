@@ -1,0 +1,64 @@
+//! Why a command did not succeed, and the exit status that says so.
+
+use std::process::ExitCode;
+
+use gclab_workloads::Outcome;
+
+use crate::console;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    /// Whoever was reading the output has all that they want.
+    Done = 0,
+    /// The program faulted, or a threshold was passed.
+    Fault = 1,
+    Usage = 2,
+    OutOfMemory = 3,
+    FaultyCollector = 4,
+    Interrupted = 130,
+}
+
+impl Status {
+    pub(crate) fn of(outcome: Outcome) -> Status {
+        match outcome {
+            Outcome::Ok | Outcome::OutputClosed => Status::Done,
+            Outcome::Fault | Outcome::Timeout | Outcome::Crashed => Status::Fault,
+            Outcome::OutOfMemory | Outcome::HeapRefused => Status::OutOfMemory,
+            Outcome::CollectorFault | Outcome::WrongOutput => Status::FaultyCollector,
+        }
+    }
+
+    pub(crate) fn because(self, message: impl Into<String>) -> Failure {
+        Failure { status: self, message: message.into() }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Failure {
+    pub(crate) status: Status,
+    pub(crate) message: String,
+}
+
+/// A bare message is about bad usage or source.
+impl From<String> for Failure {
+    fn from(message: String) -> Failure {
+        Status::Usage.because(message)
+    }
+}
+
+impl Failure {
+    /// Succeeds if a run did.
+    pub(crate) fn unless_ok(outcome: Outcome, message: Option<String>) -> Result<(), Failure> {
+        match Status::of(outcome) {
+            Status::Done => Ok(()),
+            status => Err(status.because(message.unwrap_or_else(|| outcome.name().to_owned()))),
+        }
+    }
+
+    pub(crate) fn report(self) -> ExitCode {
+        if self.status != Status::Done {
+            console::note(&format!("error: {}\n", self.message));
+        }
+        ExitCode::from(self.status as u8)
+    }
+}

@@ -1,0 +1,46 @@
+//! A laboratory for garbage collectors: the command line, as a library.
+//!
+//! To get every subcommand with a collector of your own, implement [`gc::Collector`] and
+//! [`gc::Plan`], and pass `Registry::builtin().with::<Yours>()` to [`main`].
+
+mod arguments;
+mod commands;
+mod console;
+mod failure;
+mod files;
+mod sweep;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+pub use gclab_gc as gc;
+pub use gclab_vm as vm;
+pub use gclab_workloads::Registry;
+
+use commands::Command;
+
+/// A laboratory for garbage collectors.
+#[derive(Parser)]
+#[command(
+    name = "gclab",
+    version,
+    after_help = "\
+Start with `gclab compare`, or `gclab run binary-trees --stats`.
+
+Exit status: 0 done; 1 the program faulted or a threshold was passed; 2 bad usage or source; \
+3 out of memory; 4 a collector is faulty."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+/// Runs the command line with these collectors.
+///
+/// Commands that measure start this executable again, so `main` must do nothing else first.
+pub fn main(registry: Registry) -> ExitCode {
+    match Cli::parse().command.run(&registry) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(failure) => failure.report(),
+    }
+}

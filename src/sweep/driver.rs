@@ -1,0 +1,245 @@
+//! Carrying a plan out: surveys first, then the timed runs in a seeded random order.
+
+use gclab_gc::Bytes;
+use gclab_vm::Random;
+use gclab_workloads::record::{Placement, Role, Survey};
+use gclab_workloads::{Job, Outcome, Program, Record, Settings, digest};
+use indicatif::ProgressBar;
+
+use super::child::{Children, run_arguments};
+use super::folder::Folder;
+use super::minheap;
+use super::plan::{HeapChoice, Plan};
+use crate::arguments::{command_name, shell_line};
+use crate::console;
+use crate::failure::{Failure, Status};
+use crate::files::slug;
+
+/// The workload whose spread is the noise floor.
+const NOISE_WORKLOAD: &str = "fib";
+
+/// A job, and what is known of it.
+pub(crate) struct Subject {
+    pub(crate) job: Job,
+    pub(crate) peak_live: Option<Bytes>,
+    /// The digest of the right output: the model's, or else that of the first run to finish.
+    answer: Option<String>,
+}
+
+impl Subject {
+    pub(crate) fn new(job: Job) -> Subject {
+        Subject { job, peak_live: None, answer: None }
+    }
+
+    /// Takes in a run's record, and marks it if its output is wrong.
+    pub(crate) fn judge(&mut self, mut record: Record, settings: &Settings) -> Record {
+        if record.outcome != Outcome::Ok {
+            return record;
+        }
+        self.peak_live =
+            self.peak_live.or(record.survey.as_ref().map(|survey: &Survey| survey.peak_live_bytes));
+        // The model runs only now that the job is known to end in good time.
+        let answer: &String = self.answer.get_or_insert_with(|| {
+            self.job
+                .expected_output()
+                .map_or(record.output.digest.clone(), |output: String| digest(output.as_bytes()))
+        });
+        if record.output.digest != *answer {
+            let input: Option<&str> =
+                self.job.input.as_ref().map(|input: &gclab_workloads::Input| input.name.as_str());
+            let words = [command_name(), "run".to_owned()]
+                .into_iter()
+                .chain(run_arguments(&self.job, input, settings));
+            record.message = Some(format!("`{}` printed the wrong output", shell_line(words)));
+            record.outcome = Outcome::WrongOutput;
+        }
+        record
+    }
+}
+
+/// The runs of one workload, collector and heap.
+struct Cell {
+    subject: usize,
+    name: String,
+    settings: Settings,
+    role: Role,
+    heap_factor: Option<f64>,
+    /// A failure is not repeated: it would fail again, or cost the time limit again.
+    failed: bool,
+}
+
+struct Sweep<'a> {
+    plan: &'a Plan,
+    folder: &'a Folder,
+    children: Children,
+    subjects: Vec<Subject>,
+    progress: ProgressBar,
+}
+
+/// Makes every run of which the folder has no record yet.
+pub(crate) fn run(plan: &Plan, folder: &Folder) -> Result<(), Failure> {
+    let mut sweep: Sweep<'_> = Sweep {
+        plan,
+        folder,
+        children: Children::new(plan.timeout)?,
+        subjects: plan.jobs.iter().cloned().map(Subject::new).collect(),
+        progress: console::progress(0),
+    };
+    sweep.run().map_err(|failure: Failure| match failure.status {
+        Status::Interrupted => {
+            let command: String = shell_line([
+                &command_name(),
+                "compare",
+                "--resume",
+                &folder.path.to_string_lossy(),
+            ]);
+            Status::Interrupted.because(format!("interrupted; to go on, run `{command}`"))
+        }
+        _ => failure,
+    })?;
+    folder.mark_complete()
+}
+
+impl Sweep<'_> {
+    fn run(&mut self) -> Result<(), Failure> {
+        let Plan { jobs, variants, heaps, experiment, .. }: &Plan = self.plan;
+        let searches: usize = if experiment.minheap { jobs.len() * variants.len() } else { 0 };
+        let timed = |cells: usize| -> usize { cells * experiment.runs as usize };
+        self.progress.set_length(
+            (jobs.len() + timed((jobs.len() * heaps.len() + 1) * variants.len()) + searches) as u64,
+        );
+        for subject in 0..jobs.len() {
+            self.survey(subject)?;
+        }
+
+        let mut cells: Vec<Cell> = self.cells()?;
+        self.progress.set_length((jobs.len() + timed(cells.len()) + searches) as u64);
+        let mut random: Random = Random::new(experiment.seed);
+        for repetition in 1..=experiment.runs {
+            random.shuffle(&mut cells);
+            for cell in &mut cells {
+                cell.failed = cell.failed || self.timed_run(cell, repetition)? != Outcome::Ok;
+                self.progress.inc(1);
+            }
+        }
+
+        for search in 0..searches {
+            self.min_heap(search / variants.len(), search % variants.len())?;
+            self.progress.inc(1);
+        }
+        Ok(())
+    }
+
+    /// The start of a record's name. It sorts in the order of the plan.
+    fn name(&self, subject: usize, variant: Option<usize>) -> String {
+        let workload: String =
+            format!("w{:03}-{}", subject + 1, slug(&self.subjects[subject].job.program.name));
+        variant.map_or(workload.clone(), |index: usize| {
+            format!(
+                "{workload}-c{:02}-{}",
+                index + 1,
+                slug(self.plan.variants[index].spec.collector.name)
+            )
+        })
+    }
+
+    /// Reads or makes one record.
+    fn step(
+        &mut self,
+        index: usize,
+        (name, placement): (String, Placement),
+        make: impl FnOnce(&Children, &mut Subject) -> Result<Record, Failure>,
+    ) -> Result<Outcome, Failure> {
+        self.progress.set_message(name.clone());
+        let subject: &mut Subject = &mut self.subjects[index];
+        let record: Record = self.folder.record(&name, || {
+            Ok(Record { placement: Some(placement), ..make(&self.children, subject)? })
+        })?;
+        // A record from before an interruption tells the subject as much as a new one.
+        Ok(subject.judge(record, &self.plan.variants[0]).outcome)
+    }
+
+    fn survey(&mut self, index: usize) -> Result<(), Failure> {
+        let settings: Settings =
+            gclab_workloads::untimed(&Settings::new(self.plan.variants[0].spec.clone()));
+        let placement: Placement =
+            Placement { role: Role::Survey, heap_factor: None, repetition: 1 };
+        self.step(
+            index,
+            (self.name(index, None) + "-survey", placement),
+            |children: &Children, subject: &mut Subject| {
+                Ok(subject.judge(children.survey(&subject.job, &settings)?, &settings))
+            },
+        )?;
+        self.progress.inc(1);
+        Ok(())
+    }
+
+    fn cells(&mut self) -> Result<Vec<Cell>, Failure> {
+        let noise: usize = self.subjects.len();
+        self.subjects.push(Subject::new(Job::new::<&str>(Program::open(NOISE_WORKLOAD)?, &[])?));
+        let mut cells: Vec<Cell> = Vec::new();
+        for (index, variant) in self.plan.variants.iter().enumerate() {
+            for subject in 0..noise {
+                for (number, &choice) in (1..).zip(&self.plan.heaps) {
+                    let Some(heap) = choice.size(self.subjects[subject].peak_live) else {
+                        continue;
+                    };
+                    cells.push(Cell {
+                        subject,
+                        name: format!("{}-h{number:02}", self.name(subject, Some(index))),
+                        settings: Settings { heap, ..variant.clone() },
+                        role: Role::Timed,
+                        heap_factor: if let HeapChoice::Factor(factor) = choice {
+                            Some(factor)
+                        } else {
+                            None
+                        },
+                        failed: false,
+                    });
+                }
+            }
+            if self.plan.variants.len() > 1 {
+                let name: String = self.name(noise, Some(index)) + "-noise";
+                cells.push(Cell {
+                    subject: noise,
+                    name,
+                    settings: variant.clone(),
+                    role: Role::NoiseFloor,
+                    heap_factor: None,
+                    failed: false,
+                });
+            }
+        }
+        Ok(cells)
+    }
+
+    fn timed_run(&mut self, cell: &Cell, repetition: u32) -> Result<Outcome, Failure> {
+        let placement: Placement =
+            Placement { role: cell.role, heap_factor: cell.heap_factor, repetition };
+        self.step(
+            cell.subject,
+            (format!("{}-r{repetition:03}", cell.name), placement),
+            |children: &Children, subject: &mut Subject| {
+                Ok(subject.judge(children.run(&subject.job, &cell.settings)?, &cell.settings))
+            },
+        )
+    }
+
+    fn min_heap(&mut self, index: usize, variant: usize) -> Result<(), Failure> {
+        let Some(peak_live) = self.subjects[index].peak_live else { return Ok(()) };
+        let settings: &Settings = &self.plan.variants[variant];
+        let placement: Placement =
+            Placement { role: Role::MinHeap, heap_factor: None, repetition: 1 };
+        self.step(
+            index,
+            (self.name(index, Some(variant)) + "-minheap", placement),
+            |children: &Children, subject: &mut Subject| {
+                minheap::search(settings, peak_live, |settings: &Settings| {
+                    Ok(subject.judge(children.run(&subject.job, settings)?, settings))
+                })
+            },
+        )
+        .map(drop)
+    }
+}

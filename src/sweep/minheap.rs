@@ -1,0 +1,39 @@
+//! The least heap in which a collector finishes a job, by bisection.
+
+use gclab_gc::{BLOCK, Bytes, HeapSize};
+use gclab_workloads::{Outcome, Record, Settings};
+
+use crate::failure::Failure;
+
+/// The run in a heap that suffices and is within 1% of one that does not. If none suffices, or a
+/// run fails for any reason but memory or time, it is that failed run.
+pub(crate) fn search(
+    settings: &Settings,
+    peak_live: Bytes,
+    mut run: impl FnMut(&Settings) -> Result<Record, Failure>,
+) -> Result<Record, Failure> {
+    let block: u64 = BLOCK.bytes().0;
+    let most: u64 = Settings::DEFAULT_MAX_HEAP.0.max(4 * peak_live.0);
+    let mut too_small: Option<u64> = None;
+    let mut enough: Option<(u64, Record)> = None;
+    let mut size: u64 = (2 * peak_live.0).max(block);
+    loop {
+        let record: Record =
+            run(&Settings { heap: HeapSize::Fixed(Bytes(size)), ..settings.clone() })?;
+        match record.outcome {
+            Outcome::Ok => enough = Some((size, record)),
+            Outcome::OutOfMemory | Outcome::Timeout if size < most => too_small = Some(size),
+            _ => return Ok(record),
+        }
+        size = match (too_small, enough.take()) {
+            (_, None) => (2 * size).min(most),
+            (low, Some((high, record))) => {
+                if high == 0 || low.is_some_and(|low: u64| high - low <= (high / 100).max(1)) {
+                    return Ok(record);
+                }
+                enough = Some((high, record));
+                low.map_or(high / 2, |low: u64| low.midpoint(high))
+            }
+        };
+    }
+}

@@ -1,0 +1,18 @@
+//! Sweeps: many runs, each in a fresh process, each saved as it ends.
+
+mod child;
+mod driver;
+mod experiment;
+mod flags;
+mod folder;
+mod minheap;
+mod plan;
+mod reading;
+
+pub(crate) use child::end_with_parent;
+pub(crate) use driver::run;
+pub(crate) use experiment::Experiment;
+pub(crate) use flags::ExperimentArguments;
+pub(crate) use folder::Folder;
+pub(crate) use plan::Plan;
+pub(crate) use reading::read_results;

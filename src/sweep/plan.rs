@@ -1,0 +1,225 @@
+//! An experiment with its names resolved and its values checked.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use gclab_gc::options::OptionSpec;
+use gclab_gc::{Bytes, HeapSize, suggest};
+use gclab_workloads::{CollectorInfo, Input, Job, Program, Registry, Settings, Spec};
+
+use super::experiment::{Experiment, Scalar, WorkloadEntry};
+use crate::arguments::{heap_size, time_limit};
+use crate::failure::{Failure, Status};
+
+/// A workload's heap is a multiple of its peak live size, or of this if that is smaller.
+const LEAST_BASE: Bytes = Bytes::mib(1);
+/// The most runs in one sweep.
+const MAX_RUNS: usize = 1_000_000;
+const MAX_VARIANTS: usize = 100;
+
+/// How one of a sweep's heaps is chosen.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum HeapChoice {
+    Factor(f64),
+    Size(HeapSize),
+}
+
+impl HeapChoice {
+    /// `None` if it needs the peak live size and that is unknown.
+    pub(super) fn size(self, peak_live: Option<Bytes>) -> Option<HeapSize> {
+        match self {
+            HeapChoice::Factor(factor) => {
+                Some(HeapSize::Fixed(Bytes((peak_live?.max(LEAST_BASE).0 as f64 * factor) as u64)))
+            }
+            HeapChoice::Size(size) => Some(size),
+        }
+    }
+}
+
+pub(crate) struct Plan {
+    pub(super) experiment: Experiment,
+    pub(crate) jobs: Vec<Job>,
+    /// The collectors, each with the default heap.
+    pub(crate) variants: Vec<Settings>,
+    pub(super) baseline: String,
+    pub(super) heaps: Vec<HeapChoice>,
+    pub(crate) timeout: Duration,
+}
+
+impl Plan {
+    pub(crate) fn new(experiment: Experiment, registry: &Registry) -> Result<Plan, Failure> {
+        let mut variants: Vec<Settings> =
+            specs(&experiment, registry)?.into_iter().map(Settings::new).collect();
+        let baseline: String = baseline(&experiment, registry, &mut variants)?;
+        let plan: Plan = Plan {
+            heaps: heaps(&experiment)?,
+            timeout: time_limit(experiment.timeout)?,
+            jobs: jobs(&experiment)?,
+            experiment,
+            variants,
+            baseline,
+        };
+        let cells: usize = plan.jobs.len() * plan.variants.len() * plan.heaps.len();
+        if plan.experiment.runs == 0
+            || cells.saturating_mul(plan.experiment.runs as usize) > MAX_RUNS
+        {
+            return Err(format!(
+                "a sweep has at least 1 run a cell, and at most {MAX_RUNS} runs in all"
+            )
+            .into());
+        }
+        for size in plan.heaps.iter().filter_map(|heap: &HeapChoice| heap.size(None)) {
+            gclab_workloads::check_ram(size)
+                .map_err(|refusal: String| Status::OutOfMemory.because(refusal))?;
+        }
+        Ok(plan)
+    }
+}
+
+/// Keeps the first of each group of items that have the same key.
+fn distinct<T, K: PartialEq>(items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<T> {
+    let mut seen: Vec<K> = Vec::new();
+    let is_new = |item: &T| -> bool {
+        let key: K = key(item);
+        let is_new: bool = !seen.contains(&key);
+        seen.push(key);
+        is_new
+    };
+    items.into_iter().filter(is_new).collect()
+}
+
+/// The collectors that a list names, with `all` spelt out.
+pub(crate) fn named_specs(names: &[String], registry: &Registry) -> Result<Vec<Spec>, String> {
+    let mut specs: Vec<Spec> = Vec::new();
+    for name in names {
+        if name.trim().eq_ignore_ascii_case("all") {
+            for collector in
+                registry.collectors().iter().filter(|collector: &&CollectorInfo| collector.reclaims)
+            {
+                specs.push(registry.parse(collector.name)?);
+            }
+        } else if name.contains('=') && !name.contains(':') {
+            return Err(format!(
+                "`{name}` is no collector; options follow a colon, as in generational:nursery=1M:tenure=3"
+            ));
+        } else {
+            specs.push(registry.parse(name)?);
+        }
+    }
+    if specs.is_empty() {
+        Err("name at least one collector".to_owned())
+    } else {
+        Ok(distinct(specs, Spec::to_string))
+    }
+}
+
+fn specs(experiment: &Experiment, registry: &Registry) -> Result<Vec<Spec>, String> {
+    let mut specs: Vec<Spec> = named_specs(&experiment.gc, registry)?;
+    for (option, values) in &experiment.sweep {
+        let has_option = |spec: &Spec| -> bool {
+            spec.collector
+                .options
+                .iter()
+                .any(|known: &OptionSpec| known.name.eq_ignore_ascii_case(option))
+        };
+        if !specs.iter().any(has_option) {
+            let known = specs
+                .iter()
+                .flat_map(|spec: &Spec| spec.collector.options)
+                .map(|known: &OptionSpec| known.name);
+            return Err(suggest::unknown(
+                "option",
+                option,
+                distinct(known.collect(), |name: &&str| name.to_string()),
+            ));
+        }
+        if values.is_empty() {
+            return Err(format!("the axis `{option}` has no values"));
+        }
+        for spec in std::mem::take(&mut specs) {
+            if has_option(&spec) {
+                for value in values {
+                    specs.push(registry.parse(&format!("{spec}:{option}={value}"))?);
+                }
+            } else {
+                specs.push(spec);
+            }
+            if specs.len() > MAX_VARIANTS {
+                return Err(format!("a sweep compares at most {MAX_VARIANTS} collector specs"));
+            }
+        }
+    }
+    Ok(distinct(specs, Spec::to_string))
+}
+
+/// The baseline's name. If it is not among the variants, it joins them.
+fn baseline(
+    experiment: &Experiment,
+    registry: &Registry,
+    variants: &mut Vec<Settings>,
+) -> Result<String, String> {
+    let Some(text) = &experiment.baseline else { return Ok(variants[0].record().variant()) };
+    let spec: Spec = registry.parse(text)?;
+    if let Some(known) =
+        variants.iter().find(|known: &&Settings| known.spec.to_string() == spec.to_string())
+    {
+        return Ok(known.record().variant());
+    }
+    variants.insert(0, Settings { spec, ..variants[0].clone() });
+    Ok(variants[0].record().variant())
+}
+
+fn heaps(experiment: &Experiment) -> Result<Vec<HeapChoice>, String> {
+    let factor = |&factor: &f64| -> Result<HeapChoice, String> {
+        let allowed: bool = (0.001..=10_000.0).contains(&factor);
+        allowed
+            .then_some(HeapChoice::Factor(factor))
+            .ok_or_else(|| format!("a heap factor is from 0.001 to 10000, not {factor}"))
+    };
+    let size = |size: &Scalar| -> Result<HeapChoice, String> {
+        Ok(HeapChoice::Size(match size.to_string().trim() {
+            text if text.eq_ignore_ascii_case("auto") => HeapSize::UpTo(Settings::DEFAULT_MAX_HEAP),
+            text => HeapSize::Fixed(heap_size(text)?),
+        }))
+    };
+    let heaps = experiment.factors().iter().map(factor).chain(experiment.heap.iter().map(size));
+    Ok(distinct(heaps.collect::<Result<Vec<HeapChoice>, String>>()?, |heap: &HeapChoice| *heap))
+}
+
+fn jobs(experiment: &Experiment) -> Result<Vec<Job>, String> {
+    let mut inputs: HashMap<&str, Input> = HashMap::new();
+    let mut jobs: Vec<Job> = Vec::new();
+    for WorkloadEntry { program, input, params } in &experiment.workloads {
+        let assignments: Vec<String> = params
+            .iter()
+            .map(|(name, value): (&String, &Scalar)| format!("{name}={value}"))
+            .collect();
+        let job: Job = Job::new(Program::open(program)?, &assignments)?;
+        if let Some(name) = input.as_deref().filter(|name: &&str| !inputs.contains_key(name)) {
+            inputs.insert(name, Input::read(name)?);
+        }
+        let input: Option<Input> = input.as_deref().map(|name: &str| inputs[name].clone());
+        jobs.push(Job { seed: experiment.seed, input, ..job });
+    }
+    let jobs: Vec<Job> = distinct(jobs, |job: &Job| {
+        (job.label(), job.input.as_ref().map(|input: &Input| input.name.clone()))
+    });
+    let (index, count): (usize, usize) = experiment.shard.as_deref().map_or(Ok((1, 1)), shard)?;
+    if count > jobs.len() {
+        return Err(format!(
+            "there are {} workload(s), which is too few for {count} shard(s)",
+            jobs.len()
+        ));
+    }
+    Ok(jobs.into_iter().skip(index - 1).step_by(count).collect())
+}
+
+fn shard(text: &str) -> Result<(usize, usize), String> {
+    let parts: Option<(usize, usize)> =
+        text.split_once('/').and_then(|(index, count): (&str, &str)| {
+            index.trim().parse().ok().zip(count.trim().parse().ok())
+        });
+    parts
+        .filter(|&(index, count): &(usize, usize)| (1..=count).contains(&index))
+        .ok_or_else(|| format!("write a shard as I/N with I from 1 to N, not `{text}`"))
+}
