@@ -1,0 +1,71 @@
+use std::fs::File;
+
+use crate::harness::*;
+
+#[test]
+fn every_collector_gets_the_same_multiple_of_the_peak_live_size() {
+    let desk = Desk::new();
+    desk.write(
+        "a.asm",
+        ".param n = 1, \"size\"\nloadc r0, n\nbuffer r0, r0\nlen r0, r0\ncall 1, print",
+    );
+    desk.gclab("compare a.asm n=1999992 --runs 2 --heap-factors 1.5,3")
+        .expect(0, &["a.asm n=1999992", "out of memory", "noise floor"]);
+    let seen: Vec<_> = desk
+        .records("gclab-results-1", "timed")
+        .iter()
+        .map(|record| {
+            format!(
+                "{} {} {}",
+                record["settings"]["gc"], record["settings"]["heap_bytes"], record["outcome"]
+            )
+            .replace('"', "")
+        })
+        .collect();
+    let mut expected = vec!["fixed-arena 3000000 out-of-memory".to_owned()];
+    for cell in
+        ["fixed-arena 6", "page-linked 3", "page-linked 6", "generational 3", "generational 6"]
+    {
+        expected.extend(vec![format!("{cell}000000 ok"); 2]);
+    }
+    assert_eq!(seen, expected);
+}
+
+#[test]
+fn a_parameter_goes_to_the_programs_before_it() {
+    let desk = Desk::new();
+    desk.gclab("compare binary-trees gcbench depth=4 binary-trees depth=5 --gc generational --heap auto --runs 1 --out r").expect(0, &[]);
+    let labels: Vec<_> =
+        desk.records("r", "timed").iter().map(|record| record["job"]["label"].clone()).collect();
+    assert_eq!(labels, ["binary-trees depth=4", "gcbench depth=4", "binary-trees depth=5"]);
+}
+
+#[test]
+fn piped_input_reaches_every_run_and_is_kept() {
+    let desk = Desk::new();
+    desk.write("t.txt", "b a b");
+    let mut command =
+        desk.command("compare words --input - --gc page-linked --heap 1M --runs 2 --out r");
+    Ran::of(command.stdin(File::open(desk.path("t.txt")).unwrap())).expect(0, &[]);
+    desk.gclab("compare r/experiment.toml --out again").expect(0, &[]);
+    for record in [desk.records("r", "timed"), desk.records("again", "timed")].concat() {
+        assert_eq!((&record["outcome"], &record["output"]["bytes"]), (&"ok".into(), &4.into()));
+    }
+}
+
+#[test]
+fn a_program_that_faults_fails_the_command() {
+    Desk::new()
+        .write("a.asm", "div r0, 1, 0")
+        .gclab("compare a.asm --gc generational")
+        .expect(1, &["division by zero", "a.asm:1"]);
+}
+
+#[test]
+fn earlier_results_are_never_overwritten() {
+    let desk = Desk::new();
+    desk.write("r/notes.txt", "mine")
+        .gclab("compare fib --out r")
+        .expect(2, &["never overwritten"]);
+    assert_eq!(desk.files("r"), ["notes.txt"]);
+}

@@ -1,0 +1,5 @@
+//! The `gclab` binary, as a user runs it.
+
+mod compare;
+mod harness;
+mod run;

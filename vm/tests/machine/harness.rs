@@ -1,0 +1,131 @@
+use std::cell::RefCell;
+use std::io::{self, Write};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use gclab_gc::collectors::{FixedArena, Generational, PageLinked};
+use gclab_gc::options::Options;
+use gclab_gc::{Bytes, Counters, Heap, HeapSize, Memory, Pause, Plan};
+use gclab_vm::{AnyVm, Ending, Setup, Source, Tracer, Vm, assemble};
+
+#[derive(Clone, Default)]
+pub struct Captured(pub Rc<RefCell<Vec<u8>>>);
+
+impl Write for Captured {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.borrow_mut().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Ran {
+    pub output: String,
+    /// Empty if the program finished.
+    pub problem: String,
+    pub counters: Counters,
+    /// The size of the objects after each collection.
+    pub live: Vec<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Conditions {
+    pub heap: HeapSize,
+    pub max_instructions: u64,
+    pub max_stack: Bytes,
+    pub stepwise: bool,
+}
+
+pub const ROOMY: Conditions = Conditions {
+    heap: HeapSize::UpTo(Bytes::mib(1024)),
+    max_instructions: 1 << 32,
+    max_stack: Bytes::mib(256),
+    stepwise: false,
+};
+
+pub fn fixed(size: Bytes) -> Conditions {
+    Conditions { heap: HeapSize::Fixed(size), ..ROOMY }
+}
+
+/// In the tests' programs ` | ` also ends a line.
+pub fn source(text: &str) -> Source {
+    Source::new("test.asm", &text.replace(" | ", "\n"))
+}
+
+pub fn run_with<C: Plan>(text: &str, conditions: Conditions) -> Ran {
+    let unit = Arc::new(assemble(source(text)).unwrap_or_else(|error| panic!("{error}")));
+    let mut memory = Memory::new(conditions.heap).unwrap();
+    let collector = C::new(&mut memory, &Options::parse(C::OPTIONS, []).unwrap());
+    let output = Captured::default();
+    let setup = Setup {
+        max_instructions: conditions.max_instructions,
+        max_stack: conditions.max_stack,
+        ..Setup::new(&unit, Box::new(output.clone()))
+    };
+    let mut vm = Vm::new(unit, Heap::new(memory, collector), setup);
+    let live = Rc::new(RefCell::new(Vec::new()));
+    let log = live.clone();
+    vm.parts()
+        .1
+        .start_clock(Box::new(move |pause: &Pause| log.borrow_mut().push(pause.bytes_after.0)));
+    let ending = match conditions.stepwise {
+        true => {
+            vm.run_monitored(&mut Tracer { log: io::sink(), instructions: false, frames: false })
+        }
+        false => vm.run(),
+    };
+    let (machine, heap) = vm.parts();
+    let problem = match ending {
+        Ending::Finished => String::new(),
+        Ending::Fault(fault) => format!("{fault}{}", machine.backtrace()),
+        other => format!("{other:?}"),
+    };
+    let mut counters = heap.counters();
+    counters.insert("instructions".to_owned(), machine.instructions());
+    Ran {
+        output: String::from_utf8_lossy(&output.0.take()).into_owned(),
+        problem,
+        counters,
+        live: live.take(),
+    }
+}
+
+pub fn under_each_collector(text: &str, conditions: Conditions) -> [Ran; 3] {
+    [run_with::<FixedArena>, run_with::<PageLinked>, run_with::<Generational>]
+        .map(|run| run(text, conditions))
+}
+
+/// Runs a program under every collector and both executors, which must agree.
+pub fn run(text: &str) -> Ran {
+    let stepped = run_with::<FixedArena>(text, Conditions { stepwise: true, ..ROOMY });
+    for ran in under_each_collector(text, ROOMY) {
+        assert_eq!((&ran.output, &ran.problem), (&stepped.output, &stepped.problem), "{text}");
+        assert_eq!(ran.counters["instructions"], stepped.counters["instructions"], "{text}");
+    }
+    stepped
+}
+
+#[track_caller]
+pub fn assert_prints(text: &str, expected: &str) {
+    let ran = run(text);
+    assert_eq!((ran.output.trim_end(), &*ran.problem), (expected, ""), "{text}");
+}
+
+/// Each case leaves a value in `r0`.
+#[track_caller]
+pub fn assert_results(cases: &[(&str, &str)]) {
+    for (code, expected) in cases {
+        assert_prints(&format!("{code} | call 1, print"), expected);
+    }
+}
+
+#[track_caller]
+pub fn assert_faults(cases: &[(&str, &str)]) {
+    for (code, expected) in cases {
+        let problem = run(code).problem;
+        assert!(problem.contains(expected), "{code}\ngave: {problem}");
+    }
+}

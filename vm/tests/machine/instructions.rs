@@ -1,0 +1,135 @@
+use crate::harness::*;
+
+#[test]
+fn arithmetic() {
+    assert_results(&[
+        ("mov r1, -7 | div r0, r1, 2", "-4"),
+        ("mov r1, -7 | mod r0, r1, 2", "1"),
+        ("mov r1, -7 | quot r0, r1, 2", "-3"),
+        ("mov r1, -7 | rem r0, r1, 2", "-1"),
+        ("mov r1, 12 | mov r2, 10 | and r0, r1, r2", "8"),
+        ("or r0, 12, 10", "14"),
+        ("shl r0, 1, 59", "576460752303423488"),
+        ("shr r0, -9, 1", "-5"),
+        ("loadc r1, 1.5 | add r0, r1, 1", "2.5"),
+        ("loadc r1, 1.5 | mov r2, 2 | mul r0, r2, r1", "3.0"),
+        ("loadc r1, -7.5 | mod r0, r1, 2", "0.5"),
+        ("loadc r1, 0.0 | div r0, 1, r1", "inf"),
+        ("loadc r1, -2.9 | int r0, r1", "-2"),
+        ("loadc r1, 0.0 | neg r0, r1", "-0.0"),
+        ("int r0, 'é'", "233"),
+        ("char r0, 955", "λ"),
+    ]);
+}
+
+#[test]
+fn every_nan_is_the_same_nan() {
+    assert_results(&[(
+        "loadc r1, 0.0 | div r1, r1, r1 | neg r2, r1 | loadc r3, +nan | eq r0, r2, r3",
+        "true",
+    )]);
+}
+
+#[test]
+fn comparisons() {
+    assert_results(&[
+        ("loadc r1, 1.0 | eq r0, r1, 1", "false"),
+        ("loadc r1, 1.0 | le r0, r1, 1", "true"),
+        ("loadc r1, 9007199254740992.0 | lt r0, r1, 9007199254740993", "true"),
+        ("loadc r1, +nan | ge r0, r1, r1", "false"),
+        ("loadc r1, +nan | cmp r0, r1, 1", "nil"),
+        (r#"loadc r1, "apple" | loadc r2, "apples" | cmp r0, r1, r2"#, "-1"),
+        ("pack r1, 1 | pack r2, 1 | eq r0, r1, r2", "false"),
+        ("pack r1, 1, 2 | slice r2, r1, 0, 2 | eq r0, r1, r2", "true"),
+        ("not r0, 0", "false"),
+        ("not r0, nil", "true"),
+    ]);
+}
+
+#[test]
+fn a_slice_cannot_be_told_from_a_string() {
+    let both = r#"loadc r1, "an" | loadc r2, "banana" | slice r2, r2, 1, 6 | slice r2, r2, 2, 4"#;
+    assert_results(&[
+        (&format!("{both} | eq r0, r1, r2"), "true"),
+        (&format!("{both} | hash r1, r1 | hash r2, r2 | eq r0, r1, r2"), "true"),
+        (&format!("{both} | is r0, r2, text"), "true"),
+        (&format!("{both} | pack r0, r2 | get r0, r0, 0 | concat r0, r0, r1"), "anan"),
+    ]);
+}
+
+#[test]
+fn sequences() {
+    assert_results(&[
+        ("pack r0, 1, 2, 3 | slice r1, r0, 1, 3 | set r1, 1, 9", "[1, 2, 9]"),
+        ("pack r0, 1, 2, 3, 4, 5 | copy r0, 1, r0, 0, 3", "[1, 1, 2, 3, 5]"),
+        (
+            "array r0, 4, nil | loadc r1, 0.5 | slice r2, r0, 1, 4 | fill r2, 1, 2, r1",
+            "[nil, nil, 0.5, 0.5]",
+        ),
+        ("pack r1, 1, 2 | clone r0, r1 | set r1, 0, 7 | concat r0, r0, r1", "[1, 2, 7, 2]"),
+        ("pack r0 | clone r0, r0 | concat r0, r0, r0", "[]"),
+        ("buffer r1, 16 | setfloat r1, 1, 3 | getfloat r0, r1, 1", "3.0"),
+        (
+            r#"buffer r0, 3 | loadc r1, "hey" | copy r0, 0, r1, 0, 3 | set r0, 0, 107 | call 1, decode"#,
+            "key",
+        ),
+        (r#"loadc r0, "é" | len r0, r0"#, "2"),
+    ]);
+}
+
+#[test]
+fn a_fill_boxes_once() {
+    let ran = run("array r0, 1000, nil | loadc r1, 0.5 | fill r0, 0, 1000, r1");
+    assert_eq!((ran.counters["boxes_allocated"], ran.counters["bytes_allocated"]), (1, 8008 + 16));
+}
+
+#[test]
+fn records_globals_locals_and_the_working_stack() {
+    assert_results(&[
+        (
+            ".record p(x, y) | loadc r1, 2.5 | record r0, p, 1, r1 | setf r0, p.x, 'c'",
+            "p('c', 2.5)",
+        ),
+        (".record p(x) | .record q(x) | record r1, p, 1 | is r0, r1, q", "false"),
+        (".global g | getg r0, g", "nil"),
+        (".local a, b | loadc r1, 1.5 | setl b, r1 | getl r0, b", "1.5"),
+        ("push 1 | push 2 | push 3 | pop r0 | peek r0, 1", "1"),
+    ]);
+}
+
+#[test]
+fn faults() {
+    assert_faults(&[
+        ("mov r0, 1152921504606846975 | add r0, r0, 1", "integer overflow"),
+        ("mov r0, -1152921504606846976 | div r0, r0, -1", "integer overflow"),
+        ("shl r0, 1, 60", "integer overflow"),
+        ("loadc r0, 1e30 | int r0, r0", "integer overflow"),
+        ("mov r0, 1 | mod r0, r0, 0", "division by zero"),
+        ("add r0, nil, 1", "type fault: expected a number, found nil"),
+        ("loadc r0, 1.0 | and r0, r0, 1", "expected an integer, found a float"),
+        ("lt r0, 1, 'a'", "an integer and a character have no order"),
+        ("pack r0, 1 | get r0, r0, 1", "the index 1 is not within a length of 1"),
+        ("pack r0, 1 | get r0, r0, -1", "the index -1"),
+        (r#"loadc r0, "abc" | slice r0, r0, 2, 1"#, "the range 2..1 is not within 0..3"),
+        (r#"loadc r0, "abc" | set r0, 0, 1"#, "expected an array or a buffer, found text"),
+        ("buffer r0, 1 | set r0, 0, 256", "a byte is from 0 to 255"),
+        ("buffer r0, 15 | getfloat r0, r0, 1", "bounds fault"),
+        ("pack r0 | hash r0, r0", "expected an immutable value"),
+        (".record p(x) | .record q(x) | record r0, p, 1 | getf r0, r0, q.x", "found a `p` record"),
+        ("array r0, 1000000000000, nil", "size limit"),
+        ("buffer r0, -1", "negative"),
+        ("pop r0", "holds 0 value(s)"),
+        ("char r0, 0xd800", "no character"),
+    ]);
+}
+
+#[test]
+fn the_instruction_limit_is_exact() {
+    let looping = "mov r0, 0 | again: add r0, r0, 1 | blt r0, 1000, again | ret";
+    for limit in [0, 1, 7, 500, 2001, 2002] {
+        for ran in under_each_collector(looping, Conditions { max_instructions: limit, ..ROOMY }) {
+            assert_eq!(ran.counters["instructions"], limit);
+            assert_eq!(ran.problem.is_empty(), limit == 2002, "{limit}: {}", ran.problem);
+        }
+    }
+}

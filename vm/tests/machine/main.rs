@@ -1,0 +1,10 @@
+//! The machine, tested through assembly programs.
+
+mod calls;
+mod generated;
+mod harness;
+mod instructions;
+mod natives;
+mod reference;
+mod roots;
+mod source_errors;

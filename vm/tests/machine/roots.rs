@@ -1,0 +1,80 @@
+use gclab_gc::Bytes;
+
+use crate::harness::*;
+
+#[test]
+fn a_million_slices_taken_and_passed_around_allocate_nothing() {
+    let program = |count: u32| {
+        format!(
+            r#".reg text, left | loadc text, "abcdefgh" | mov left, {count}
+            again: slice r0, text, 1, 7 | push r0 | pop r0 | call 1, inner | sub left, left, 1 | bgt left, 0, again
+            call 1, print | ret
+            .func inner(part) | .local kept | setl kept, part | getl r0, kept | slice r0, r0, 1, 4 | ret"#
+        )
+    };
+    for ran in under_each_collector(&program(1_000_000), ROOMY) {
+        // The constant is the only object: a header and one word.
+        assert_eq!((&*ran.output, ran.counters["bytes_allocated"]), ("cde\n", 16));
+    }
+}
+
+#[test]
+fn a_slice_alone_keeps_its_parent_whole_across_moves() {
+    let program = "pack r1, 0 | buffer r0, 1000 | fill r0, 990, 10, 122 | call 1, decode | slice r0, r0, 988, 992
+        gc | gcstep | gc | slice r0, r0, 2, 4 | call 1, print";
+    for ran in under_each_collector(program, ROOMY) {
+        assert_eq!((&*ran.output, &ran.live[..]), ("zz\n", &[1008; 3][..]));
+        assert!(ran.counters["bytes_copied"] >= 2016);
+    }
+}
+
+#[test]
+fn a_dead_register_keeps_nothing() {
+    for ran in under_each_collector("array r5, 100, 0 | gc | len r0, r5 | gc | ret", ROOMY) {
+        assert_eq!(ran.live, [808, 0]);
+    }
+}
+
+#[test]
+fn a_caller_keeps_only_what_it_will_read() {
+    let program = "array r0, 100, 0 | array r1, 10, 0 | call 1, f | len r0, r1 | ret | .func f(a) | gc | ret nil";
+    for ran in under_each_collector(program, ROOMY) {
+        assert_eq!(ran.live, [88]);
+    }
+}
+
+#[test]
+fn a_returned_frame_leaves_nothing_for_the_next_to_expose() {
+    let program = "call 0, f | gc | call 0, g | ret
+        .func f() | .local a | array r1, 100, 0 | setl a, r1 | push r1 | ret nil
+        .func g() | .local a | mov r1, 0 | gc | getl r0, a | tailcall 1, print";
+    for ran in under_each_collector(program, ROOMY) {
+        assert_eq!((&*ran.output, &ran.live[..]), ("nil\n", &[0, 0][..]));
+    }
+}
+
+#[test]
+fn abandoned_attempts_are_not_counted() {
+    // Each round allocates two boxes and an array: 16 + 16 + 24 bytes.
+    let program = "loadc r1, 0.5 | mov r2, 10000 | again: pack r0, r1, r1 | sub r2, r2, 1 | bgt r2, 0, again | ret";
+    for ran in under_each_collector(program, fixed(Bytes::kib(16))) {
+        assert!(ran.counters["collections"] > 50);
+        assert_eq!(
+            (ran.counters["bytes_allocated"], ran.counters["instructions"]),
+            (560_000, 30_003)
+        );
+    }
+}
+
+#[test]
+fn the_footprint_stays_within_the_budget_until_memory_runs_out() {
+    for budget in [0, 100, 4096, 70_000, 1 << 20] {
+        for ran in under_each_collector(
+            "mov r0, nil | again: pack r0, r0, 1 | jmp again",
+            fixed(Bytes(budget)),
+        ) {
+            assert!(ran.problem.starts_with("OutOfMemory"), "{}", ran.problem);
+            assert!(ran.counters["peak_footprint_bytes"] <= budget);
+        }
+    }
+}

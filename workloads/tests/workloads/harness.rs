@@ -1,0 +1,81 @@
+use gclab_gc::{Bytes, HeapSize};
+use gclab_vm::Source;
+use gclab_workloads::record::Survey;
+use gclab_workloads::{
+    Finished, Job, Outcome, Program, Registry, Settings, Watch, digest, run, survey,
+};
+
+/// Every workload, at a size that a test can afford.
+pub const SMALL: &[&str] = &[
+    "binary-trees depth=9",
+    "gcbench depth=7",
+    "life size=24 generations=60",
+    "fib n=18",
+    "words size=40K vocabulary=1500",
+    "assemble count=1500 distinct=20 keep=100",
+    "keep-prefix count=150 size=3000",
+];
+
+pub fn job(line: &str) -> Job {
+    let words: Vec<&str> = line.split(' ').collect();
+    Job::new(Program::open(words[0]).unwrap(), &words[1..]).unwrap()
+}
+
+/// In the tests' programs ` | ` also ends a line.
+pub fn assembly(text: &str) -> Job {
+    let program = Program::from_source(Source::new("test.asm", &text.replace(" | ", "\n")));
+    Job::new::<&str>(program.unwrap_or_else(|error| panic!("{error}")), &[]).unwrap()
+}
+
+pub fn settings(spec: &str) -> Settings {
+    Settings::new(Registry::builtin().parse(spec).unwrap())
+}
+
+pub fn in_heap(spec: &str, size: Bytes) -> Settings {
+    Settings { heap: HeapSize::Fixed(size), ..settings(spec) }
+}
+
+/// The collectors that collect.
+pub fn collectors() -> Vec<&'static str> {
+    Registry::builtin()
+        .collectors()
+        .iter()
+        .filter(|each| each.reclaims)
+        .map(|each| each.name)
+        .collect()
+}
+
+pub fn surveyed(job: &Job, settings: &Settings) -> Survey {
+    let record = survey(job, settings);
+    record.survey.unwrap_or_else(|| panic!("{}: {:?}", job.label(), record.message))
+}
+
+pub fn peak_live(job: &Job) -> Bytes {
+    surveyed(job, &settings("generational")).peak_live_bytes
+}
+
+pub fn quietly(job: &Job, settings: &Settings) -> Finished {
+    run(job, settings, Watch::quietly())
+}
+
+#[track_caller]
+pub fn assert_printed(finished: &Finished, expected: &str, context: &str) {
+    assert_eq!(finished.outcome, Outcome::Ok, "{context}: {:?}", finished.message);
+    assert_eq!(
+        finished.output.digest,
+        digest(expected.as_bytes()),
+        "{context} should print {expected}"
+    );
+}
+
+/// Runs a workload, and checks its output against its model.
+#[track_caller]
+pub fn checked(job: &Job, settings: &Settings) -> Finished {
+    let finished = quietly(job, settings);
+    assert_printed(
+        &finished,
+        &job.expected_output().unwrap(),
+        &format!("{} {:?}", job.label(), settings.record()),
+    );
+    finished
+}
