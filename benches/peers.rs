@@ -1,0 +1,176 @@
+//! Whole-process time and peak memory beside other interpreters, on the same algorithms.
+//!
+//! `cargo bench --bench peers [-- WORKLOAD]`. The runs are interleaved, and each figure is a median.
+
+use std::collections::BTreeSet;
+use std::error::Error;
+use std::fs::{self, File};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use gclab::gc::Bytes;
+use gclab::vm::Random;
+use gclab_reports::Table;
+use gclab_reports::format::{duration, significant};
+use gclab_reports::stats::median;
+use tempfile::TempDir;
+use wait4::{ResUse, Wait4};
+
+const RUNS: usize = 7;
+const TEXT_BYTES: usize = 10_000_000;
+
+/// Each interpreter's command, and the extension of its programs.
+const PEERS: [(&str, &str); 2] = [("lua5.4", "lua"), ("luajit -joff", "lua")];
+
+/// Each workload's name, gclab's arguments, and the peers' arguments.
+const WORKLOADS: [(&str, &str, &str); 5] = [
+    ("fib", "n=35", "35"),
+    ("binary-trees", "depth=16", "16"),
+    ("gcbench", "depth=16", "16"),
+    ("life", "size=64 generations=500", "64 500"),
+    ("words", "--input text", "text"),
+];
+
+struct Contender {
+    name: &'static str,
+    command: Command,
+    nanoseconds: Vec<f64>,
+    peak_bytes: Vec<f64>,
+}
+
+impl Contender {
+    fn new(name: &'static str, mut command: Command, arguments: &str, folder: &Path) -> Contender {
+        command.args(arguments.split_whitespace()).current_dir(folder);
+        Contender { name, command, nanoseconds: Vec::new(), peak_bytes: Vec::new() }
+    }
+
+    /// Runs once, and returns the output.
+    fn run(&mut self, folder: &Path) -> Result<Vec<u8>, Box<dyn Error>> {
+        let output: PathBuf = folder.join("output");
+        self.command.stdout(File::create(&output)?);
+        let start: Instant = Instant::now();
+        let usage: ResUse = self.command.spawn()?.wait4()?;
+        self.nanoseconds.push(start.elapsed().as_nanos() as f64);
+        self.peak_bytes.push(usage.rusage.maxrss as f64);
+        if !usage.status.success() {
+            return Err(format!("{:?} failed", self.command).into());
+        }
+        Ok(fs::read(output)?)
+    }
+
+    fn medians(&self) -> (f64, f64) {
+        (median(self.nanoseconds.clone()), median(self.peak_bytes.clone()))
+    }
+}
+
+fn command(line: &str) -> Command {
+    let words: Vec<&str> = line.split(' ').collect();
+    let mut command: Command = Command::new(words[0]);
+    command.args(&words[1..]).stdin(Stdio::null());
+    command
+}
+
+fn is_installed(line: &str) -> bool {
+    command(line).arg("-v").output().is_ok()
+}
+
+/// Words of 2 to 10 letters, 20,000 of them, with Zipf's frequencies. It is written a word at a
+/// time, because a child's peak memory is reported as no less than its parent's.
+fn write_text(path: &Path) -> io::Result<()> {
+    let mut random: Random = Random::new(1);
+    let mut distinct: BTreeSet<Vec<u8>> = BTreeSet::new();
+    while distinct.len() < 20_000 {
+        distinct.insert(
+            (0..2 + random.below(9))
+                .map(|_: u64| b'a' + random.below(26) as u8)
+                .chain([b' '])
+                .collect(),
+        );
+    }
+    let mut words: Vec<Vec<u8>> = distinct.into_iter().collect();
+    random.shuffle(&mut words);
+    let mut total: f64 = 0.0;
+    let cumulative: Vec<f64> = (1..=words.len())
+        .map(|rank: usize| {
+            total += 1.0 / rank as f64;
+            total
+        })
+        .collect();
+    let (mut file, mut room): (io::BufWriter<File>, usize) =
+        (io::BufWriter::new(File::create(path)?), TEXT_BYTES);
+    while room > 0 {
+        let draw: f64 = random.fraction() * total;
+        let word: &[u8] = &words[cumulative.partition_point(|&sum: &f64| sum < draw)];
+        io::Write::write_all(&mut file, &word[..word.len().min(room)])?;
+        room = room.saturating_sub(word.len());
+    }
+    io::Write::flush(&mut file)
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|word: &String| !word.starts_with('-')).collect();
+    let scratch: TempDir = TempDir::new()?;
+    let folder: &Path = scratch.path();
+    write_text(&folder.join("text"))?;
+    let (peers, missing): (Vec<(&str, &str)>, Vec<(&str, &str)>) =
+        PEERS.into_iter().partition(|peer: &(&str, &str)| is_installed(peer.0));
+
+    let headings: [&str; 6] =
+        ["gclab", "peer", "time ratio", "gclab memory", "peer memory", "memory ratio"];
+    let mut table: Table = Table::new(&["workload", "peer"], &headings);
+    for (workload, own_arguments, peer_arguments) in WORKLOADS {
+        if !wanted.is_empty() && !wanted.iter().any(|name: &String| name == workload) {
+            continue;
+        }
+        let mut own: Command = Command::new(env!("CARGO_BIN_EXE_gclab"));
+        own.args(["run", workload]);
+        let mut contenders: Vec<Contender> =
+            vec![Contender::new("gclab", own, own_arguments, folder)];
+        for &(peer, extension) in &peers {
+            let program: PathBuf = Path::new(env!("CARGO_MANIFEST_DIR"))
+                .join(format!("benches/peers/{workload}.{extension}"));
+            let mut command: Command = command(peer);
+            command.arg(&program);
+            contenders.extend(
+                program.exists().then(|| Contender::new(peer, command, peer_arguments, folder)),
+            );
+        }
+        for _ in 0..RUNS {
+            let answer: Vec<u8> = contenders[0].run(folder)?;
+            for peer in &mut contenders[1..] {
+                if peer.run(folder)? != answer {
+                    return Err(format!(
+                        "{} and gclab print different things for {workload}",
+                        peer.name
+                    )
+                    .into());
+                }
+            }
+        }
+        let (time, memory): (f64, f64) = contenders[0].medians();
+        for peer in &contenders[1..] {
+            let (peer_time, peer_memory): (f64, f64) = peer.medians();
+            table.push([
+                format!("{workload} {own_arguments}"),
+                peer.name.to_owned(),
+                duration(time),
+                duration(peer_time),
+                significant(time / peer_time),
+                Bytes(memory as u64).to_string(),
+                Bytes(peer_memory as u64).to_string(),
+                significant(memory / peer_memory),
+            ]);
+        }
+    }
+    println!(
+        "{}\nAll outputs agree. A ratio is gclab over the peer; medians of {RUNS} runs.",
+        table.terminal()
+    );
+    for (peer, _) in missing {
+        println!("Not installed, and so left out: {peer}");
+    }
+    Ok(())
+}
