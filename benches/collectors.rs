@@ -103,7 +103,7 @@ impl<C: Plan> Mutator<C> {
 
     fn timed_collection(&mut self, goal: Goal) -> Duration {
         let start: Instant = Instant::now();
-        self.heap.force_collection(&mut self.roots, goal);
+        self.heap.force_collection(&mut self.roots, goal).expect("there is room");
         start.elapsed()
     }
 }

@@ -22,7 +22,8 @@ const RUNS: usize = 7;
 const TEXT_BYTES: usize = 10_000_000;
 
 /// Each interpreter's command, and the extension of its programs.
-const PEERS: [(&str, &str); 2] = [("lua5.4", "lua"), ("luajit -joff", "lua")];
+type Peer = (&'static str, &'static str);
+const PEERS: [Peer; 2] = [("lua5.4", "lua"), ("luajit -joff", "lua")];
 
 /// Each workload's name, gclab's arguments, and the peers' arguments.
 const WORKLOADS: [(&str, &str, &str); 5] = [
@@ -115,8 +116,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let scratch: TempDir = TempDir::new()?;
     let folder: &Path = scratch.path();
     write_text(&folder.join("text"))?;
-    let (peers, missing): (Vec<(&str, &str)>, Vec<(&str, &str)>) =
-        PEERS.into_iter().partition(|peer: &(&str, &str)| is_installed(peer.0));
+    let (peers, missing): (Vec<Peer>, Vec<Peer>) =
+        PEERS.into_iter().partition(|peer: &Peer| is_installed(peer.0));
 
     let headings: [&str; 6] =
         ["gclab", "peer", "time ratio", "gclab memory", "peer memory", "memory ratio"];

@@ -153,6 +153,11 @@ pub enum CollectionKind {
 }
 
 impl CollectionKind {
+    /// Whether the whole heap has now been judged.
+    pub const fn covers_heap(self) -> bool {
+        matches!(self, CollectionKind::Full)
+    }
+
     /// The kind's name in logs and records.
     pub const fn name(self) -> &'static str {
         match self {
@@ -172,12 +177,14 @@ pub struct Collection {
     pub occupied: Words,
     /// Whether a wrapper brought it about, rather than a lack of room.
     pub induced: bool,
+    /// What the collection had to allocate and could not. If there is any, the run ends.
+    pub shortfall: Words,
 }
 
 impl Collection {
     /// A collection that left `occupied` words of objects.
     pub fn new(kind: CollectionKind, occupied: Words) -> Collection {
-        Collection { kind, occupied, induced: false }
+        Collection { kind, occupied, induced: false, shortfall: Words(0) }
     }
 
     /// A full collection that found `live` words of objects.
@@ -192,16 +199,19 @@ macro_rules! delegate {
         $($crate::collector::delegate!(@$method $this $inner);)*
     };
     (@allocate $this:ident $inner:expr) => {
+        #[inline(always)]
         fn allocate(&mut $this, memory: &mut Memory, size: $crate::Words) -> Option<$crate::Ref> {
             $inner.allocate(memory, size)
         }
     };
     (@initialised $this:ident $inner:expr) => {
+        #[inline(always)]
         fn initialised(&mut $this, memory: &mut Memory, object: $crate::Ref) {
             $inner.initialised(memory, object);
         }
     };
     (@barriers $this:ident $inner:expr) => {
+        #[inline(always)]
         fn write_barrier(&mut $this, memory: &mut Memory, store: $crate::Store) {
             $inner.write_barrier(memory, store);
         }

@@ -19,6 +19,8 @@ pub enum Area {
     Global,
     /// A constant of the program.
     Constant,
+    /// An object that an analysis holds during a collection.
+    Held,
 }
 
 /// Which root a value is in, for messages.
@@ -48,7 +50,7 @@ pub type RootVisitor<'a> = dyn FnMut(RootName, &mut Value) -> bool + 'a;
 
 /// What a machine implements to offer its roots.
 pub trait RootSet {
-    /// Visits each root that holds a reference exactly once, in an order that depends only on the
+    /// Visits each slot that [is a root](crate::Word::is_root) once, in an order that depends only on the
     /// machine's state. Returns how many slots it looked at.
     fn scan(&mut self, scan: Scan, visit: &mut RootVisitor<'_>) -> u64;
 
@@ -62,11 +64,24 @@ pub trait RootSet {
 impl RootSet for Vec<Value> {
     fn scan(&mut self, _: Scan, visit: &mut RootVisitor<'_>) -> u64 {
         for (index, value) in (0..).zip(self.iter_mut()) {
-            if value.word.target().is_some() {
-                visit(RootName { area: Area::Global, index, site: Site(0) }, value);
+            if value.word.is_root() {
+                visit(RootName { area: Area::Held, index, site: Site(0) }, value);
             }
         }
         self.len() as u64
+    }
+}
+
+struct Joined<'a>(&'a mut dyn RootSet, &'a mut Vec<Value>);
+
+impl RootSet for Joined<'_> {
+    fn scan(&mut self, scan: Scan, visit: &mut RootVisitor<'_>) -> u64 {
+        self.1.scan(scan, visit);
+        self.0.scan(scan, visit)
+    }
+
+    fn instructions(&self) -> u64 {
+        self.0.instructions()
     }
 }
 
@@ -99,7 +114,30 @@ impl<'a> Roots<'a> {
     /// Shows every root to an analysis. This does not count as the collector's work.
     pub fn inspect(&mut self, mut see: impl FnMut(RootName, Value)) {
         self.set.scan(Scan::Inspect, &mut |name: RootName, value: &mut Value| {
-            see(name, *value);
+            if value.word.target().is_some() {
+                see(name, *value);
+            }
+            false
+        });
+    }
+
+    /// Lends these roots with some more, which a collection keeps up to date like the rest.
+    pub fn with_extra<T>(
+        &mut self,
+        extra: &mut Vec<Value>,
+        body: impl FnOnce(&mut Roots<'_>) -> T,
+    ) -> T {
+        let mut both: Joined<'_> = Joined(self.set, extra);
+        let mut roots: Roots<'_> = Roots::new(&mut both);
+        let result: T = body(&mut roots);
+        self.scanned += roots.scanned;
+        result
+    }
+
+    /// Changes roots outside a collection. No frame is settled afterwards.
+    pub(crate) fn rewrite(&mut self, mut change: impl FnMut(&mut Value)) {
+        self.set.scan(Scan::All, &mut |_: RootName, value: &mut Value| {
+            change(value);
             false
         });
     }
@@ -121,7 +159,8 @@ impl<'a> Roots<'a> {
 
     fn scan(&mut self, scan: Scan, mut trace: impl FnMut(Ref) -> (Ref, bool)) {
         self.scanned += self.set.scan(scan, &mut |_: RootName, value: &mut Value| {
-            let (moved, settled): (Ref, bool) = trace(value.word.address());
+            let Some(object) = value.word.target() else { return false };
+            let (moved, settled): (Ref, bool) = trace(object);
             value.word = value.word.retarget(moved);
             settled
         });

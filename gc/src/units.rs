@@ -117,6 +117,12 @@ macro_rules! arithmetic {
 arithmetic!(Bytes, u64);
 arithmetic!(Words, usize);
 
+impl std::iter::Sum for Bytes {
+    fn sum<I: Iterator<Item = Bytes>>(sizes: I) -> Bytes {
+        sizes.fold(Bytes(0), Bytes::add)
+    }
+}
+
 impl Add<Words> for Addr {
     type Output = Addr;
     #[inline]

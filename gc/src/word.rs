@@ -12,6 +12,7 @@ use crate::{Addr, Ref};
 /// | `101` | a slice's box | a slice's parent |
 /// | `111` | a float's box | |
 /// | `110` | | a float |
+/// | `100` | | a slice that is being trimmed |
 ///
 /// So bit 0 says "holds a reference", which is all that a collector asks, and bit 2 says "wide":
 /// boxed in the heap, and using the second word of a [`Value`](crate::Value) in a register.
@@ -116,6 +117,21 @@ impl Word {
     #[inline]
     pub fn as_slice(self) -> Option<Ref> {
         (self.0 & TAG == REFERENCE | WIDE).then_some(self.address())
+    }
+
+    /// A slice whose parent is being replaced. It keeps nothing alive.
+    pub(crate) const fn detached(number: usize) -> Word {
+        Word((number as u64) << TAG_BITS | WIDE)
+    }
+
+    pub(crate) fn as_detached(self) -> Option<usize> {
+        (self.0 & TAG == WIDE).then_some((self.0 >> TAG_BITS) as usize)
+    }
+
+    /// Whether a [`RootSet`](crate::RootSet) must visit a slot that holds this word.
+    #[inline]
+    pub fn is_root(self) -> bool {
+        self.target().is_some() || self.as_detached().is_some()
     }
 
     #[inline]

@@ -6,8 +6,10 @@
 mod analysis;
 mod findings;
 pub mod format;
+pub mod profile;
 mod results;
 pub mod run;
+pub mod slices;
 pub mod stats;
 mod table;
 mod tables;

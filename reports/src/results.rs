@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gclab_gc::{Bytes, Counters};
+use gclab_gc::{Bytes, Counters, SlicePolicy};
 use gclab_workloads::record::{
     Build, Distribution, Host, JobRecord, Placement, Quantiles, Role, SettingsRecord, Survey,
 };
@@ -109,7 +109,10 @@ pub(crate) struct Workload {
     pub(crate) job: JobRecord,
     pub(crate) build: Build,
     pub(crate) host: Host,
+    /// The survey under `share`, which sizes the heaps.
     pub(crate) survey: Option<Survey>,
+    /// The survey under each policy that was run.
+    pub(crate) policies: Vec<(SlicePolicy, Survey)>,
     /// Why there is no survey, if one was tried.
     pub(crate) survey_failure: Option<(Outcome, String)>,
     pub(crate) cells: Vec<Cell>,
@@ -128,6 +131,15 @@ impl Workload {
 
     pub(crate) fn shares_machine(&self, other: &Workload) -> bool {
         self.build == other.build && self.host == other.host
+    }
+
+    fn add_survey(&mut self, record: &Record) {
+        let policy: SlicePolicy = record.settings.slices;
+        self.policies.retain(|known: &(SlicePolicy, Survey)| known.0 != policy);
+        self.policies.extend(record.survey.clone().map(|survey: Survey| (policy, survey)));
+        if policy == SlicePolicy::Share {
+            self.survey = record.survey.clone();
+        }
     }
 
     fn cell_for(&mut self, variant: String, level: Level, record: &Record) -> &mut Cell {
@@ -193,7 +205,9 @@ impl Results {
             (Role::Timed | Role::NoiseFloor, _) => {
                 workload.cell_for(variant, level, record).add(record)
             }
-            (Role::Survey, Outcome::Ok) => workload.survey = record.survey.clone(),
+            (Role::Survey, Outcome::Ok) => workload.add_survey(record),
+            (Role::Survey, failure)
+                if record.settings.slices != SlicePolicy::Share && failure < Outcome::Crashed => {}
             (Role::Survey, failure) => {
                 workload.survey_failure =
                     Some((failure, record.message.clone().unwrap_or_default()));
@@ -279,6 +293,7 @@ fn workload_for<'a>(list: &'a mut Vec<Workload>, record: &Record) -> &'a mut Wor
             build: record.build.clone(),
             host: record.host.clone(),
             survey: None,
+            policies: Vec::new(),
             survey_failure: None,
             cells: Vec::new(),
             min_heaps: BTreeMap::new(),

@@ -3,7 +3,9 @@
 mod compare;
 mod disasm;
 mod list;
+mod profile;
 mod run;
+mod slices;
 
 use clap::Subcommand;
 use gclab_workloads::Registry;
@@ -16,6 +18,10 @@ pub(crate) enum Command {
     Run(run::Run),
     /// Measure collectors against each other, and write a report
     Compare(compare::Compare),
+    /// Try each slice policy on programs, and show what their slices pin
+    Slices(slices::Slices),
+    /// Describe what a program allocates and keeps, whatever the collector
+    Profile(profile::Profiling),
     /// List the collectors, workloads, instructions or natives
     List(list::List),
     /// Show a program as the machine sees it, with the live registers
@@ -27,6 +33,8 @@ impl Command {
         match self {
             Command::Run(command) => command.run(registry),
             Command::Compare(command) => command.run(registry),
+            Command::Slices(command) => command.run(registry),
+            Command::Profile(command) => command.run(registry),
             Command::List(command) => command.run(registry),
             Command::Disasm(command) => command.run(),
         }

@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use gclab_gc::{Bytes, HeapSize, Pause, PauseListener};
+use gclab_gc::{Bytes, HeapSize, Pause, PauseListener, SlicePolicy};
 use gclab_vm::{Monitor, Tracer};
 use gclab_workloads::{Finished, Job, Record, Registry, Settings, Watch};
 
@@ -22,6 +22,9 @@ pub(crate) struct Run {
     /// The budget for spaces, copy reserve and side tables [default: the heap resizes itself]
     #[arg(long, value_name = "SIZE", value_parser = heap_size, conflicts_with = "max_heap")]
     heap: Option<Bytes>,
+    /// What becomes of slices of strings: share, copy, copy-below:N or trim[:FRACTION]
+    #[arg(long, value_name = "POLICY", default_value_t)]
+    slices: SlicePolicy,
     #[command(flatten)]
     limits: LimitArguments,
     /// Print times, pauses and counters
@@ -54,6 +57,7 @@ impl Run {
         }
         let mut settings: Settings = self.limits.settings(registry, &self.gc)?;
         settings.heap = self.heap.map_or(settings.heap, HeapSize::Fixed);
+        settings.slices = self.slices;
         let job: Job = self.job.open()?;
         files::check_destinations(&self.json, std::slice::from_ref(&job))?;
         if self.survey {

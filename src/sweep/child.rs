@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use gclab_gc::HeapSize;
+use gclab_gc::{HeapSize, SlicePolicy};
 use gclab_workloads::record::{Build, JobRecord};
 use gclab_workloads::{Job, Outcome, Record, Settings};
 use signal_hook::consts::{SIGINT, SIGTERM};
@@ -39,6 +39,9 @@ pub(crate) fn run_arguments(job: &Job, input: Option<&str>, settings: &Settings)
         HeapSize::UpTo(Settings::DEFAULT_MAX_HEAP) => {}
         HeapSize::UpTo(size) => words.push(format!("--max-heap={}", size.exact())),
     }
+    words.extend(
+        (settings.slices != SlicePolicy::Share).then(|| format!("--slices={}", settings.slices)),
+    );
     words.extend((job.seed != Job::DEFAULT_SEED).then(|| format!("--seed={}", job.seed)));
     words.extend(input.map(|name: &str| format!("--input={name}")));
     words.extend(settings.max_instructions.map(|most: u64| format!("--max-instructions={most}")));
@@ -87,7 +90,8 @@ impl Children {
 
     /// A survey. A plain run comes first, so that a program that hangs costs one time limit.
     pub(crate) fn survey(&self, job: &Job, settings: &Settings) -> Result<Record, Failure> {
-        let trial: Record = self.run(job, &gclab_workloads::untimed(settings))?;
+        let settings: &Settings = &gclab_workloads::untimed(settings);
+        let trial: Record = self.run(job, settings)?;
         if trial.outcome != Outcome::Ok {
             return Ok(trial);
         }

@@ -1,6 +1,6 @@
 //! Carrying a plan out: surveys first, then the timed runs in a seeded random order.
 
-use gclab_gc::Bytes;
+use gclab_gc::{Bytes, SlicePolicy};
 use gclab_vm::Random;
 use gclab_workloads::record::{Placement, Role, Survey};
 use gclab_workloads::{Job, Outcome, Program, Record, Settings, digest};
@@ -9,7 +9,7 @@ use indicatif::ProgressBar;
 use super::child::{Children, run_arguments};
 use super::folder::Folder;
 use super::minheap;
-use super::plan::{HeapChoice, Plan};
+use super::plan::{HeapChoice, Plan, distinct};
 use crate::arguments::{command_name, shell_line};
 use crate::console;
 use crate::failure::{Failure, Status};
@@ -36,8 +36,11 @@ impl Subject {
         if record.outcome != Outcome::Ok {
             return record;
         }
-        self.peak_live =
-            self.peak_live.or(record.survey.as_ref().map(|survey: &Survey| survey.peak_live_bytes));
+        if record.settings.slices == SlicePolicy::Share {
+            self.peak_live = self
+                .peak_live
+                .or(record.survey.as_ref().map(|survey: &Survey| survey.peak_live_bytes));
+        }
         // The model runs only now that the job is known to end in good time.
         let answer: &String = self.answer.get_or_insert_with(|| {
             self.job
@@ -159,18 +162,20 @@ impl Sweep<'_> {
         Ok(subject.judge(record, &self.plan.variants[0]).outcome)
     }
 
+    /// Surveys under `share`, which sizes the heaps, and then under each other policy.
     fn survey(&mut self, index: usize) -> Result<(), Failure> {
-        let settings: Settings =
-            gclab_workloads::untimed(&Settings::new(self.plan.variants[0].spec.clone()));
-        let placement: Placement =
-            Placement { role: Role::Survey, heap_factor: None, repetition: 1 };
-        self.step(
-            index,
-            (self.name(index, None) + "-survey", placement),
-            |children: &Children, subject: &mut Subject| {
+        let policies: Vec<SlicePolicy> =
+            [&[SlicePolicy::Share], &self.plan.experiment.slices[..]].concat();
+        for (number, slices) in (1..).zip(distinct(policies, |policy: &SlicePolicy| *policy)) {
+            let settings: Settings =
+                gclab_workloads::untimed(&Settings { slices, ..self.plan.variants[0].clone() });
+            let placement: Placement =
+                Placement { role: Role::Survey, heap_factor: None, repetition: 1 };
+            let name: String = format!("{}-survey{number:02}", self.name(index, None));
+            self.step(index, (name, placement), |children: &Children, subject: &mut Subject| {
                 Ok(subject.judge(children.survey(&subject.job, &settings)?, &settings))
-            },
-        )?;
+            })?;
+        }
         self.progress.inc(1);
         Ok(())
     }

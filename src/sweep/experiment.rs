@@ -6,6 +6,7 @@ use std::fmt;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use gclab_gc::SlicePolicy;
 use gclab_workloads::{Job, WORKLOADS, Workload};
 use serde::{Deserialize, Serialize};
 
@@ -55,6 +56,7 @@ impl WorkloadEntry {
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub(crate) struct Experiment {
     pub(crate) gc: Vec<String>,
+    pub(crate) slices: Vec<SlicePolicy>,
     pub(crate) baseline: Option<String>,
     /// With neither factors nor sizes, the default factors are used.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -78,6 +80,7 @@ impl Default for Experiment {
     fn default() -> Experiment {
         Experiment {
             gc: DEFAULT_COLLECTORS.map(str::to_owned).to_vec(),
+            slices: vec![SlicePolicy::Share],
             baseline: None,
             heap_factors: Vec::new(),
             heap: Vec::new(),
@@ -93,6 +96,14 @@ impl Default for Experiment {
 }
 
 impl Experiment {
+    /// The default settings, on other workloads.
+    pub(crate) fn of(programs: &[&str]) -> Experiment {
+        Experiment {
+            workloads: programs.iter().copied().map(WorkloadEntry::new).collect(),
+            ..Experiment::default()
+        }
+    }
+
     /// Every workload and collector, with minimum heaps.
     pub(crate) fn full() -> Experiment {
         Experiment {

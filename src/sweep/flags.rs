@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use gclab_gc::suggest;
+use gclab_gc::{SlicePolicy, suggest};
 use gclab_vm::Param;
 use gclab_workloads::Program;
 
@@ -107,6 +107,9 @@ pub(crate) struct ExperimentArguments {
     /// The collectors, or `all` [default: fixed-arena,page-linked,generational]
     #[arg(long, value_name = "SPEC,...", value_delimiter = ',')]
     gc: Vec<String>,
+    /// Slice policies, as one more axis at equal heap sizes [default: share]
+    #[arg(long, value_name = "POLICY,...", value_delimiter = ',')]
+    slices: Vec<SlicePolicy>,
     /// Make a collector option an axis, as in nursery=256K,1M,4M
     #[arg(long, value_name = "OPTION=VALUE,...")]
     sweep: Vec<String>,
@@ -157,6 +160,9 @@ impl ExperimentArguments {
             })?;
         if !self.gc.is_empty() {
             experiment.gc = self.gc;
+        }
+        if !self.slices.is_empty() {
+            experiment.slices = self.slices;
         }
         if !self.heap.is_empty() || !self.heap_factors.is_empty() {
             experiment.heap = self.heap.into_iter().map(Scalar::Text).collect();

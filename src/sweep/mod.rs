@@ -9,10 +9,10 @@ mod minheap;
 mod plan;
 mod reading;
 
-pub(crate) use child::end_with_parent;
-pub(crate) use driver::run;
+pub(crate) use child::{Children, end_with_parent};
+pub(crate) use driver::{Subject, run};
 pub(crate) use experiment::Experiment;
-pub(crate) use flags::ExperimentArguments;
+pub(crate) use flags::{ExperimentArguments, WorkloadArguments};
 pub(crate) use folder::Folder;
 pub(crate) use plan::Plan;
 pub(crate) use reading::read_results;

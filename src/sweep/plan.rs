@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use gclab_gc::options::OptionSpec;
-use gclab_gc::{Bytes, HeapSize, suggest};
+use gclab_gc::{Bytes, HeapSize, SlicePolicy, suggest};
 use gclab_workloads::{CollectorInfo, Input, Job, Program, Registry, Settings, Spec};
 
 use super::experiment::{Experiment, Scalar, WorkloadEntry};
@@ -39,7 +39,7 @@ impl HeapChoice {
 pub(crate) struct Plan {
     pub(super) experiment: Experiment,
     pub(crate) jobs: Vec<Job>,
-    /// The collectors, each with the default heap.
+    /// Each collector under each slice policy, with the default heap.
     pub(crate) variants: Vec<Settings>,
     pub(super) baseline: String,
     pub(super) heaps: Vec<HeapChoice>,
@@ -48,8 +48,20 @@ pub(crate) struct Plan {
 
 impl Plan {
     pub(crate) fn new(experiment: Experiment, registry: &Registry) -> Result<Plan, Failure> {
-        let mut variants: Vec<Settings> =
-            specs(&experiment, registry)?.into_iter().map(Settings::new).collect();
+        let policies: Vec<SlicePolicy> =
+            distinct(experiment.slices.clone(), |policy: &SlicePolicy| *policy);
+        let mut variants: Vec<Settings> = Vec::new();
+        for spec in specs(&experiment, registry)? {
+            variants.extend(
+                policies.iter().map(|&slices: &SlicePolicy| Settings {
+                    slices,
+                    ..Settings::new(spec.clone())
+                }),
+            );
+        }
+        if variants.is_empty() {
+            return Err("name at least one slice policy".to_owned().into());
+        }
         let baseline: String = baseline(&experiment, registry, &mut variants)?;
         let plan: Plan = Plan {
             heaps: heaps(&experiment)?,
@@ -77,7 +89,7 @@ impl Plan {
 }
 
 /// Keeps the first of each group of items that have the same key.
-fn distinct<T, K: PartialEq>(items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<T> {
+pub(super) fn distinct<T, K: PartialEq>(items: Vec<T>, key: impl Fn(&T) -> K) -> Vec<T> {
     let mut seen: Vec<K> = Vec::new();
     let is_new = |item: &T| -> bool {
         let key: K = key(item);

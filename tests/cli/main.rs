@@ -3,3 +3,4 @@
 mod compare;
 mod harness;
 mod run;
+mod slices;

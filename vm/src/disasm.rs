@@ -17,6 +17,9 @@ use crate::{Param, ParamValue, limits, values};
 pub fn disassemble(unit: &Unit) -> String {
     let contents: &Contents = &unit.contents;
     let mut lines: Vec<String> = contents.params.iter().map(param).collect();
+    lines.extend(
+        contents.scale.map(|index: usize| format!(".scale {}", contents.params[index].name)),
+    );
     lines.extend(contents.globals.iter().map(|name: &String| format!(".global {name}")));
     lines.extend(contents.records.iter().map(|record: &RecordType| {
         format!(".record {}({})", record.name, record.fields.join(", "))

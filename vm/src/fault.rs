@@ -72,6 +72,7 @@ impl FaultKind {
 #[derive(Debug)]
 pub(crate) enum Stop {
     NoRoom(NoRoom),
+    OutOfMemory(gclab_gc::OutOfMemory),
     Fault(Box<Fault>),
     Output(io::Error),
 }

@@ -112,6 +112,7 @@ pub(crate) struct Contents {
     pub(crate) globals: Vec<String>,
     pub(crate) records: Vec<RecordType>,
     pub(crate) params: Vec<Param>,
+    pub(crate) scale: Option<usize>,
 }
 
 /// An assembled program, with its sources.
@@ -134,6 +135,11 @@ impl Unit {
     /// The parameters, in the order of their declarations.
     pub fn params(&self) -> &[Param] {
         &self.contents.params
+    }
+
+    /// The position of the parameter that sets the size of the input, if one is declared to.
+    pub fn scale(&self) -> Option<usize> {
+        self.contents.scale
     }
 
     /// Whether two units have the same code and declarations, however they were written.

@@ -7,6 +7,7 @@
 .param count = 100_000 in 0..1_000_000_000, "how many times to load"
 .param distinct = 200 in 1..100_000, "how many different programs there are"
 .param keep = 1000 in 1..10_000_000, "how many loaded functions are kept"
+.scale count
 .include <checksum>
 
     .reg total, programs, room, kept, index, slot, sum

@@ -3,12 +3,13 @@
 ;; It stresses slices that share: each prefix pins its whole string. V8 copies a substring of up to
 ;; 12 characters and shares a longer one, so this program is flat there at 12 and grows at 13.
 
-.param count = 500 in 0..100_000_000, "how many strings"
-.param size = 100KB in 0..2G, "bytes in each string"
+.param count = 400 in 0..100_000_000, "how many strings"
+.param size = 50KB in 0..2G, "bytes in each string"
 .param keep = 20B in 0..2G, "bytes kept of each"
+.scale count
 .include <checksum>
 
-    .reg total, length, prefix, scratch, kept, index, sum, bytes
+    .reg total, length, prefix, scratch, kept, index
     loadc total, count
     loadc length, size
     loadc prefix, keep
@@ -31,24 +32,5 @@ make:
 more?:
     blt index, total, make
 
-    mov sum, 0
-    mov bytes, 0
-    mov index, 0
-    jmp unread?
-read:
-    get r1, kept, index
-    len r0, r1
-    add bytes, bytes, r0
-    mov r0, sum
-    call 2, checksum-text
-    mov sum, r0
-    add index, index, 1
-unread?:
-    blt index, total, read
-
-    loadc r0, "kept"
-    mov r1, bytes
-    loadc r2, "bytes, checksum"
-    mov r3, sum
-    call 4, print
-    ret
+    mov r0, kept
+    tailcall 1, print-kept

@@ -5,6 +5,7 @@
 
 .param size = 4M in 0..1G, "bytes of text to generate, without --input"
 .param vocabulary = 20_000 in 1..10_000_000, "words to draw the generated text from"
+.scale size
 .include <table>
 
     .reg text, length, counts, total, start, index, byte

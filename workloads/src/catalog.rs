@@ -48,4 +48,11 @@ workloads! {
     "words" ".asm" text::words,
     "assemble" ".asm" text::assemble,
     "keep-prefix" ".asm" slices::keep_prefix,
+    "keep-field" ".asm" slices::keep_field,
+    "keep-rows" ".asm" slices::keep_rows,
+    "header-table" ".asm" slices::header_table,
+    "consume-rest" ".asm" slices::consume_rest,
+    "windows" ".asm" slices::windows,
+    "many-views" ".asm" slices::many_views,
+    "array-views" ".asm" slices::array_views,
 }

@@ -2,11 +2,15 @@
 
 use std::io::ErrorKind;
 
-use gclab_gc::analysis::Reach;
-use gclab_gc::{Bytes, Collector, Heap, HeapSize, OutOfMemory, OutOfMemoryReason, Roots, Words};
+use gclab_gc::analysis::Retention;
+use gclab_gc::{Bytes, Collector, Heap, HeapSize, OutOfMemory, OutOfMemoryReason, SlicePolicy};
 use gclab_vm::{AnyVm, Ending, Machine};
 
+use crate::census::{self, Line, PinnedLine, Tally};
 use crate::{Outcome, Settings, panics};
+
+/// How many source lines an out-of-memory message lists.
+const LINES: usize = 5;
 
 /// The outcome of a run that ended or panicked, and its message.
 pub(crate) fn ending(
@@ -42,8 +46,9 @@ pub(crate) fn faulty(settings: &Settings, problem: &str) -> String {
 
 fn out_of_memory(lack: OutOfMemory, vm: &mut dyn AnyVm, settings: &Settings) -> String {
     let (machine, heap): (&mut Machine, &mut Heap<dyn Collector>) = vm.parts();
-    let (live, objects): (Words, u64) =
-        Reach::default().live(&heap.memory, &mut Roots::new(machine));
+    let lines: Vec<Line> = census::live_lines(machine, &heap.memory);
+    let Tally { objects, bytes: live }: Tally = census::total(&lines);
+    let pinned: Vec<PinnedLine> = census::pinned_lines(machine, &heap.memory, 0);
     let (budget, flag): (Bytes, &str) = match settings.heap {
         HeapSize::Fixed(size) => (size, "--heap"),
         HeapSize::UpTo(size) => (size, "--max-heap"),
@@ -61,11 +66,47 @@ fn out_of_memory(lack: OutOfMemory, vm: &mut dyn AnyVm, settings: &Settings) -> 
     format!(
         "out of memory: {reason}\n  \
          asked for  {}\n  \
-         live       {} in {objects} object(s)\n  \
-         budget     {budget} under `{}`, copy reserve and side tables included; raise {flag}{}",
+         live       {live} in {objects} object(s)\n  \
+         budget     {budget} under `{}`, copy reserve and side tables included; raise {flag}{}{}\nthe program was{}",
         lack.requested,
-        live.bytes(),
         settings.spec,
+        largest_lines(&lines, live),
+        slice_advice(&pinned, live, settings.slices),
         machine.backtrace(),
+    )
+}
+
+fn largest_lines(lines: &[Line], live: Bytes) -> String {
+    let heading: &str =
+        if lines.is_empty() { "" } else { "\nthese lines allocated most of the live heap" };
+    let line = |Line { place, text, tally }: &Line| -> String {
+        format!("\n  {:>10} {:>4}%  {place}  {text}", tally.bytes, tally.bytes.0 * 100 / live.0)
+            .trim_end()
+            .to_owned()
+    };
+    heading.to_owned() + &lines.iter().take(LINES).map(line).collect::<String>()
+}
+
+/// Empty unless slices pin most of the live heap.
+fn slice_advice(lines: &[PinnedLine], live: Bytes, policy: SlicePolicy) -> String {
+    let total = |figure: fn(&PinnedLine) -> Bytes| -> Bytes { lines.iter().map(figure).sum() };
+    let pinned: Bytes = total(PinnedLine::pinned);
+    if pinned < Retention::NOTABLE || pinned * 2 <= live {
+        return String::new();
+    }
+    let in_arrays: Bytes =
+        total(|line: &PinnedLine| if line.arrays { line.pinned() } else { Bytes(0) });
+    let cure: &str = match policy {
+        _ if in_arrays * 2 > pinned => {
+            "they are views of arrays, which no --slices policy cuts; `clone` those that are kept"
+        }
+        SlicePolicy::Trim(_) => "try a smaller fraction, as in `--slices trim:0.1`",
+        _ => "try `--slices trim`",
+    };
+    format!(
+        "\nslices pin {pinned} of it: {} is held for the {} that they cover, most of it from {}\n  {cure}",
+        total(|line: &PinnedLine| line.held_bytes),
+        total(|line: &PinnedLine| line.visible_bytes),
+        lines[0].place,
     )
 }

@@ -106,6 +106,18 @@ impl Job {
         self.program.workload.map(|workload: &Workload| (workload.model)(self))
     }
 
+    /// The value of the parameter that the program declares as its scale.
+    pub fn scale(&self) -> Option<i64> {
+        self.params[self.program.unit.scale()?].as_int()
+    }
+
+    /// The same job at another scale, if the program allows it.
+    pub fn at_scale(&self, scale: i64) -> Option<Job> {
+        let (index, mut job): (usize, Job) = (self.program.unit.scale()?, self.clone());
+        job.params[index] = self.program.unit.params()[index].parse(&scale.to_string()).ok()?;
+        Some(job)
+    }
+
     /// The parameters that differ from their defaults, as `name=value`.
     pub fn assignments(&self) -> Vec<String> {
         self.settings()

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use gclab_gc::{Bytes, Collector, Heap, HeapSize, MapError, Memory};
+use gclab_gc::{Bytes, Collector, Heap, HeapSize, MapError, Memory, Trimming};
 use gclab_vm::{AnyVm, Setup, Vm};
 
 use crate::record::available_memory;
@@ -32,11 +32,16 @@ pub(crate) fn launch(
         max_stack: settings.max_stack,
     };
     let crate::Spec { collector, options }: &crate::Spec = &settings.spec;
-    let Some(wrap) = wrap else {
-        return Ok((collector.own_vm)(job.program.unit.clone(), memory, options, setup));
+    let mut vm: Box<dyn AnyVm> = match wrap {
+        None => (collector.own_vm)(job.program.unit.clone(), memory, settings, setup),
+        Some(wrap) => {
+            let inner: Box<dyn Collector> = (collector.boxed)(&mut memory, options);
+            let wrapped: Box<dyn Collector> = wrap(Box::new(Trimming::new(inner, settings.slices)));
+            Box::new(Vm::new(job.program.unit.clone(), Heap::new(memory, wrapped), setup))
+        }
     };
-    let wrapped: Box<dyn Collector> = wrap((collector.boxed)(&mut memory, options));
-    Ok(Box::new(Vm::new(job.program.unit.clone(), Heap::new(memory, wrapped), setup)))
+    vm.parts().1.set_slice_policy(settings.slices);
+    Ok(vm)
 }
 
 /// Refuses a fixed heap whose pages would exhaust the RAM when they were touched.

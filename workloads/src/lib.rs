@@ -4,12 +4,14 @@
 //! [`Settings`], whose collector comes from a [`Registry`], and gives a [`Record`].
 
 mod catalog;
+mod census;
 mod digest;
 mod explain;
 mod job;
 mod launch;
 mod models;
 mod panics;
+pub mod profile;
 mod program;
 pub mod record;
 mod registry;
@@ -18,6 +20,7 @@ mod settings;
 mod survey;
 
 pub use catalog::{WORKLOADS, Workload};
+pub use census::{Line, PinnedLine, Tally};
 pub use digest::digest;
 pub use job::{Input, Job};
 pub use launch::check_ram;

@@ -5,8 +5,10 @@ use std::sync::Arc;
 
 use gclab_gc::collectors::{FixedArena, Generational, NoGc, PageLinked};
 use gclab_gc::options::{OptionSpec, Options};
-use gclab_gc::{Collector, Heap, Memory, Plan, suggest};
+use gclab_gc::{Collector, Heap, Memory, Plan, Trimming, suggest};
 use gclab_vm::{AnyVm, Setup, Unit, Vm};
+
+use crate::Settings;
 
 /// A registered collector.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +22,7 @@ pub struct CollectorInfo {
     /// Whether it frees garbage.
     pub reclaims: bool,
     /// Makes it with its own compiled copy of the interpreter.
-    pub(crate) own_vm: fn(Arc<Unit>, Memory, &Options, Setup) -> Box<dyn AnyVm>,
+    pub(crate) own_vm: fn(Arc<Unit>, Memory, &Settings, Setup) -> Box<dyn AnyVm>,
     /// Makes it for wrapping.
     pub(crate) boxed: fn(&mut Memory, &Options) -> Box<dyn Collector>,
 }
@@ -32,8 +34,9 @@ impl CollectorInfo {
             summary: C::SUMMARY,
             options: C::OPTIONS,
             reclaims: C::RECLAIMS,
-            own_vm: |unit: Arc<Unit>, mut memory: Memory, options: &Options, setup: Setup| {
-                let collector: C = C::new(&mut memory, options);
+            own_vm: |unit: Arc<Unit>, mut memory: Memory, settings: &Settings, setup: Setup| {
+                let collector: Trimming<C> =
+                    Trimming::new(C::new(&mut memory, &settings.spec.options), settings.slices);
                 Box::new(Vm::new(unit, Heap::new(memory, collector), setup))
             },
             boxed: |memory: &mut Memory, options: &Options| Box::new(C::new(memory, options)),

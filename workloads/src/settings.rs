@@ -1,6 +1,6 @@
 //! How a job is run. None of this changes what a program that finishes prints.
 
-use gclab_gc::{Bytes, HeapSize};
+use gclab_gc::{Bytes, HeapSize, SlicePolicy};
 use gclab_vm::limits;
 
 use crate::Spec;
@@ -13,6 +13,8 @@ pub struct Settings {
     pub spec: Spec,
     /// The budget.
     pub heap: HeapSize,
+    /// What becomes of slices of strings.
+    pub slices: SlicePolicy,
     /// The program faults once it has run this many instructions.
     pub max_instructions: Option<u64>,
     /// The program faults if its stack would be larger.
@@ -28,6 +30,7 @@ impl Settings {
         Settings {
             spec,
             heap: HeapSize::UpTo(Settings::DEFAULT_MAX_HEAP),
+            slices: SlicePolicy::Share,
             max_instructions: None,
             max_stack: limits::DEFAULT_STACK,
         }
@@ -40,6 +43,7 @@ impl Settings {
             options: self.spec.options.all(),
             heap_bytes: matches!(self.heap, HeapSize::Fixed(_)).then(|| self.heap.budget()),
             max_heap_bytes: self.heap.budget(),
+            slices: self.slices,
             max_instructions: self.max_instructions,
             max_stack_bytes: self.max_stack,
         }

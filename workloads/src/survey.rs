@@ -1,65 +1,94 @@
-//! Finding a job's peak live size, in untimed runs with full collections.
+//! Finding a job's peak live size and its slice retention, in untimed runs with full collections.
 //!
 //! The live size cannot grow faster than the program allocates. So after a collection that finds
 //! `live`, with `peak` the most seen so far, none is needed until `1.02 * peak - live` more has been
 //! allocated. That rule is slow while the heap grows, so a first pass, spaced in proportion to the
 //! live size, finds most of the peak. Both passes cost time in proportion to the allocation.
+//!
+//! Dropping a reference can pin a parent with no allocation at all. So the second pass also looks at
+//! evenly spaced instruction counts, and ever more closely towards the end.
 
 use std::cell::RefCell;
 use std::io;
 use std::rc::Rc;
 
-use gclab_gc::analysis::{Observer, Sample, Sampled};
+use gclab_gc::analysis::{Marks, Observer, Retention, Sample, Sampled};
 use gclab_gc::collectors::PageLinked;
-use gclab_gc::{Bytes, Collector, HeapSize, Memory, Plan, Roots, Words};
-use gclab_vm::{AnyVm, Ending};
+use gclab_gc::{Bytes, Collector, Goal, Heap, HeapSize, Memory, Plan, Roots, Words};
+use gclab_vm::{AnyVm, Ending, Machine};
 
 use crate::digest::OutputDigest;
 use crate::launch::launch;
-use crate::record::Survey;
+use crate::record::{Pinning, Survey};
 use crate::{Job, Outcome, Record, Registry, Settings, explain};
 
 /// The least allocation between two samples.
 const LEAST_SPACING: Words = Words(128);
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-enum Pass {
-    #[default]
-    Coarse,
-    Fine,
-}
+/// How many evenly spaced looks a program that takes slices gets.
+const EVEN_LOOKS: u64 = 32;
 
 #[derive(Default)]
 struct Surveyor {
-    pass: Pass,
+    is_second_pass: bool,
     found: Survey,
+    /// `None` unless retention is being measured.
+    retention: Option<RetentionClock>,
+    marks: Marks,
+}
+
+/// Measuring retention costs more than a collection, so it is not done at every sample.
+#[derive(Default)]
+struct RetentionClock {
+    allocated_since: Words,
+    greatest_live: Words,
 }
 
 impl Observer for Surveyor {
-    fn observe(&mut self, _: &Memory, roots: &mut Roots<'_>, sample: Sample) -> Words {
+    fn observe(&mut self, memory: &Memory, roots: &mut Roots<'_>, sample: Sample) -> Words {
         let live: Words = sample.live + sample.pending;
         if live.bytes() > self.found.peak_live_bytes {
-            self.found.peak_live_bytes = live.bytes();
-            self.found.peak_live_at = roots.instructions();
+            (self.found.peak_live_bytes, self.found.peak_live_at) =
+                (live.bytes(), roots.instructions());
         }
         let peak: Words = self.found.peak_live_bytes.words();
         // Roots cost a collection time too, so they widen the spacing.
-        let spacing: Words = match self.pass {
-            Pass::Coarse => (live + sample.roots) / 2,
-            Pass::Fine => peak - live + (peak + sample.roots) / 50,
-        };
+        let coarse: Words = (live + sample.roots) / 2;
+        let mut spacing: Words =
+            if self.is_second_pass { peak - live + (peak + sample.roots) / 50 } else { coarse };
+        if let Some(clock) = &mut self.retention {
+            spacing = spacing.min(coarse).max(LEAST_SPACING);
+            if !sample.was_due
+                || clock.allocated_since * 2 >= coarse
+                || sample.live > clock.greatest_live + clock.greatest_live / 50
+            {
+                *clock = RetentionClock {
+                    allocated_since: Words(0),
+                    greatest_live: sample.live.max(clock.greatest_live),
+                };
+                let found: Pinning = Pinning::of(
+                    &Retention::measure(&mut self.marks, memory, roots),
+                    roots.instructions(),
+                );
+                if found.pinned() > self.found.pinning.pinned()
+                    || self.found.pinning.held_bytes == Bytes(0)
+                {
+                    self.found.pinning = found;
+                }
+            }
+            clock.allocated_since += spacing + sample.pending;
+        }
         spacing.max(LEAST_SPACING)
     }
 }
 
-/// Surveys a job, with the limits of `settings` but a collector and a heap of its own. The record
-/// has a [`Survey`] if the program finished.
+/// Surveys a job, with the slice policy and the limits of `settings` but a collector and a heap of
+/// its own. The record has a [`Survey`] if the program finished.
 pub fn survey(job: &Job, settings: &Settings) -> Record {
     let settings: Settings = untimed(settings);
     let surveyor: Rc<RefCell<Surveyor>> = Rc::default();
     let mut record: Record = Record::new(job, &settings, Outcome::Ok);
-    for pass in [Pass::Coarse, Pass::Fine] {
-        surveyor.borrow_mut().pass = pass;
+    let mut looks: Vec<u64> = Vec::new();
+    for _ in 0..2 {
         let digest: OutputDigest = OutputDigest::default();
         let wrap = |inner: Box<dyn Collector>| -> Box<dyn Collector> {
             Box::new(Sampled::new(inner, surveyor.clone()))
@@ -75,15 +104,41 @@ pub fn survey(job: &Job, settings: &Settings) -> Record {
                     };
                 }
             };
-        let ending: Ending = vm.run();
+        let ending: Ending = looks
+            .iter()
+            .try_for_each(|&count: &u64| collect_at(&mut *vm, count))
+            .err()
+            .unwrap_or_else(|| vm.run());
         (record.outcome, record.message) = explain::ending(Ok(ending), &mut *vm, &settings);
         record.output = digest.output();
         if record.outcome != Outcome::Ok {
             return record;
         }
+        let surveyor: &mut Surveyor = &mut surveyor.borrow_mut();
+        surveyor.is_second_pass = true;
+        surveyor.found.slices_taken = vm.parts().1.allocation().slices;
+        if surveyor.found.slices_taken > 0 {
+            surveyor.retention = Some(RetentionClock::default());
+            looks = instruction_counts(vm.parts().0.instructions());
+        }
     }
     record.survey = Some(surveyor.take().found);
     record
+}
+
+fn instruction_counts(total: u64) -> Vec<u64> {
+    let even = (1..EVEN_LOOKS).map(|index: u64| total / EVEN_LOOKS * index);
+    let closing = (0..u64::BITS).filter_map(|power: u32| total.checked_sub(1 << power));
+    let mut counts: Vec<u64> = even.chain(closing).chain(0..total.min(EVEN_LOOKS)).collect();
+    counts.sort_unstable();
+    counts.dedup();
+    counts
+}
+
+fn collect_at(vm: &mut dyn AnyVm, instructions: u64) -> Result<(), Ending> {
+    vm.run_until(instructions)?;
+    let (machine, heap): (&mut Machine, &mut Heap<dyn Collector>) = vm.parts();
+    heap.force_collection(machine, Goal::Full).map_err(Ending::OutOfMemory)
 }
 
 /// The settings of a run that only looks. Its collector leaves large objects where they are.

@@ -1,30 +1,20 @@
 //! Finding the live objects without moving or marking them.
 
-use crate::{Header, Memory, Ref, RootName, Roots, Value, Word, Words};
+use crate::{Header, Memory, Ref, RootName, Roots, Value, Word};
 
-/// A traversal with marks of its own, outside the heap. Reuse one: clearing it costs only as much
-/// as the last traversal did, however large the heap is.
+/// The marks and the work list of a traversal, outside the heap. Reuse one: clearing it costs only
+/// as much as the last traversal did, however large the heap is.
 #[derive(Debug, Default)]
-pub struct Reach {
-    marks: Vec<u64>,
-    /// The elements of `marks` that are not zero.
+pub struct Marks {
+    bits: Vec<u64>,
+    /// The elements of `bits` that are not zero.
     dirty: Vec<usize>,
     grey: Vec<Ref>,
 }
 
-impl Reach {
-    /// The size of all reachable objects, and how many there are.
-    pub fn live(&mut self, memory: &Memory, roots: &mut Roots<'_>) -> (Words, u64) {
-        let (mut size, mut count): (Words, u64) = (Words(0), 0);
-        self.for_each_live(memory, roots, |_: Ref, header: Header| {
-            size += header.size();
-            count += 1;
-        });
-        (size, count)
-    }
-
-    /// Shows each reachable object to `see`, once.
-    pub fn for_each_live(
+impl Marks {
+    /// Marks the reachable objects and no others, and shows each to `see`.
+    pub fn mark_live(
         &mut self,
         memory: &Memory,
         roots: &mut Roots<'_>,
@@ -32,41 +22,43 @@ impl Reach {
     ) {
         self.clear();
         roots.inspect(|_: RootName, value: Value| self.shade(value.word));
-        while let Some(object) = self.grey.pop() {
+        while let Some(object) = self.next_grey() {
             see(object, memory.header(object));
-            for word in memory.fields(object) {
-                self.shade(word);
-            }
+            memory.fields(object).for_each(|word: Word| self.shade(word));
         }
     }
 
-    fn clear(&mut self) {
+    /// Whether an object is marked.
+    #[inline]
+    pub fn is_marked(&self, object: Ref) -> bool {
+        self.bits.get(object.0.0 / 64).is_some_and(|bits: &u64| bits & 1 << (object.0.0 % 64) != 0)
+    }
+
+    pub(crate) fn clear(&mut self) {
         for index in self.dirty.drain(..) {
-            self.marks[index] = 0;
+            self.bits[index] = 0;
         }
     }
 
+    /// Marks what a word refers to. If it was unmarked, it becomes grey.
     #[inline]
-    fn shade(&mut self, word: Word) {
-        if let Some(object) = word.target()
-            && self.mark(object)
-        {
-            self.grey.push(object);
+    pub(crate) fn shade(&mut self, word: Word) {
+        let Some(object) = word.target().filter(|&object: &Ref| !self.is_marked(object)) else {
+            return;
+        };
+        let index: usize = object.0.0 / 64;
+        if index >= self.bits.len() {
+            self.bits.resize(index + 1, 0);
         }
-    }
-
-    /// Marks an object, and says whether it was unmarked.
-    #[inline]
-    fn mark(&mut self, object: Ref) -> bool {
-        let (index, bit): (usize, u64) = (object.0.0 / 64, 1 << (object.0.0 % 64));
-        if index >= self.marks.len() {
-            self.marks.resize(index + 1, 0);
-        }
-        let marks: u64 = self.marks[index];
-        if marks == 0 {
+        if self.bits[index] == 0 {
             self.dirty.push(index);
         }
-        self.marks[index] = marks | bit;
-        marks & bit == 0
+        self.bits[index] |= 1 << (object.0.0 % 64);
+        self.grey.push(object);
+    }
+
+    #[inline]
+    pub(crate) fn next_grey(&mut self) -> Option<Ref> {
+        self.grey.pop()
     }
 }

@@ -15,6 +15,8 @@ pub struct Sample {
     pub pending: Words,
     /// The size of the roots.
     pub roots: Words,
+    /// Whether it was the observer that asked for this collection.
+    pub was_due: bool,
 }
 
 /// Looks at the heap after each full collection.
@@ -64,6 +66,7 @@ impl<C: Collector, O: Observer> Collector for Sampled<C, O> {
                 live: collection.occupied,
                 pending: pending.unwrap_or_default(),
                 roots: roots.size(),
+                was_due: pending.is_some(),
             };
             let spacing: Words = self.observer.borrow_mut().observe(memory, roots, sample);
             self.allowance = (spacing + sample.pending).0 as isize;

@@ -25,6 +25,10 @@ pub struct Allocation {
     pub size: Words,
     /// Boxes for slices and floats.
     pub boxes: u64,
+    /// Slices taken, whether or not the policy copied them.
+    pub slices: u64,
+    /// The bytes that the policy copied as slices were taken.
+    pub slice_bytes_copied: Bytes,
 }
 
 /// Memory and the collector that manages it. A `&mut Heap<C>` coerces to a
@@ -35,6 +39,7 @@ pub struct Heap<C: Collector + ?Sized> {
     allocation: Allocation,
     log: PauseLog,
     progress: Progress,
+    copies_below: u64,
     collector: C,
 }
 
@@ -46,15 +51,16 @@ impl<C: Collector> Heap<C> {
             allocation: Allocation::default(),
             log: PauseLog::new(),
             progress: Progress::default(),
+            copies_below: 0,
             collector,
         }
     }
 }
 
 impl<C: Collector + ?Sized> Heap<C> {
-    /// The collector.
-    pub fn collector(&self) -> &C {
-        &self.collector
+    /// Sets what [`Heap::slice`] copies. For `trim`, also wrap the collector in [`Trimming`](crate::Trimming).
+    pub fn set_slice_policy(&mut self, policy: crate::SlicePolicy) {
+        self.copies_below = policy.copies_below();
     }
 
     /// What the program has allocated, not counting abandoned attempts.
@@ -146,13 +152,20 @@ impl<C: Collector + ?Sized> Heap<C> {
         Ok(word)
     }
 
-    /// Part of a string or an array.
+    /// Part of a string or an array: a slice, or a copy if the policy says so.
     #[inline(always)]
-    pub fn slice(&mut self, part: Sequence, _site: Site) -> Result<Value, NoRoom> {
-        Ok(Value::slice(part.parent, part.span))
+    pub fn slice(&mut self, part: Sequence, site: Site) -> Result<Value, NoRoom> {
+        let mut value: Value = Value::slice(part.parent, part.span);
+        if u64::from(part.span.len) < self.copies_below && part.kind == Kind::String {
+            value = Value::object(self.copy_text(part, site)?);
+            self.allocation.slice_bytes_copied += Bytes(part.span.len.into());
+        }
+        self.allocation.slices += 1;
+        Ok(value)
     }
 
     /// Makes a string with the same bytes as some text or part of a buffer.
+    #[inline(never)]
     pub fn copy_text(&mut self, text: Sequence, site: Site) -> Result<Ref, NoRoom> {
         let header: Header = Header::new(Kind::String, text.length()).at(site);
         self.allocate_bytes(header, |memory: &mut Memory, string: Ref| {
@@ -185,6 +198,8 @@ impl<C: Collector + ?Sized> Heap<C> {
     pub fn counters(&self) -> Counters {
         let mut counters: Counters = Counters::new();
         self.collector.counters(&mut counters);
+        *counters.entry("slice_bytes_copied".to_owned()).or_default() +=
+            self.allocation.slice_bytes_copied.0;
         let work: Work = self.memory.work();
         let sizes: [(&str, Bytes); 6] = [
             ("bytes_allocated", self.allocation.size.bytes()),
@@ -194,7 +209,8 @@ impl<C: Collector + ?Sized> Heap<C> {
             ("peak_footprint_bytes", self.memory.peak_footprint().bytes()),
             ("native_overshoot_bytes", self.memory.peak_overshoot().bytes()),
         ];
-        let counts: [(&str, u64); 7] = [
+        let counts: [(&str, u64); 8] = [
+            ("slices_taken", self.allocation.slices),
             ("objects_allocated", self.allocation.objects),
             ("boxes_allocated", self.allocation.boxes),
             ("collections", self.log.collections),

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
-use super::Heap;
+use super::{Heap, OutOfMemory, OutOfMemoryReason};
 use crate::{Bytes, Collection, CollectionKind, Collector, Goal, RootSet, Roots, Words, Work};
 
 /// A heap that resizes itself is this many times what the last full collection left.
@@ -125,14 +125,14 @@ impl<C: Collector + ?Sized> Heap<C> {
         goal: Goal,
         cause: Cause,
         headroom: Words,
-    ) -> Collection {
+    ) -> Result<Collection, OutOfMemory> {
         let (before, work_before): (Words, Work) = (self.occupied(), self.memory.work());
         let mut roots: Roots<'_> = Roots::new(roots);
         let start_ns: u64 = self.elapsed_ns();
         let collection: Collection = self.collector.collect(&mut self.memory, &mut roots, goal);
         let duration_ns: u64 = self.elapsed_ns() - start_ns;
         match collection.kind {
-            CollectionKind::Nothing => return collection,
+            CollectionKind::Nothing => return Ok(collection),
             CollectionKind::Minor => self.log.minor_collections += 1,
             CollectionKind::Full => {
                 self.log.full_collections += 1;
@@ -163,6 +163,11 @@ impl<C: Collector + ?Sized> Heap<C> {
                 roots_scanned: roots.scanned(),
             });
         }
-        collection
+        match collection.shortfall {
+            Words(0) => Ok(collection),
+            lacking => {
+                Err(OutOfMemory { requested: lacking.bytes(), reason: OutOfMemoryReason::NoRoom })
+            }
+        }
     }
 }

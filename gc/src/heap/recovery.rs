@@ -90,7 +90,7 @@ impl<C: Collector + ?Sized> Heap<C> {
         }
         let is_native: bool = cause == Cause::NativeRetry;
         let goal: Goal = if recovery.collected || is_native { Goal::Full } else { Goal::Step };
-        let collection: Collection = self.pause(roots, goal, cause, headroom);
+        let collection: Collection = self.pause(roots, goal, cause, headroom)?;
         if recovery.collected_fully && collection.kind != CollectionKind::Full {
             self.memory.resize(headroom);
         }
@@ -104,8 +104,12 @@ impl<C: Collector + ?Sized> Heap<C> {
     }
 
     /// Collects because the program asked.
-    pub fn force_collection(&mut self, roots: &mut dyn RootSet, goal: Goal) {
-        self.pause(roots, goal, Cause::Forced, Words(0));
+    pub fn force_collection(
+        &mut self,
+        roots: &mut dyn RootSet,
+        goal: Goal,
+    ) -> Result<(), OutOfMemory> {
+        self.pause(roots, goal, Cause::Forced, Words(0)).map(drop)
     }
 
     /// Starts a stretch in which no collection happens.
@@ -127,7 +131,7 @@ impl<C: Collector + ?Sized> Heap<C> {
         attempt: &Recovery,
     ) -> Result<(), OutOfMemory> {
         let goal: Goal = if self.is_over_limit() { Goal::Full } else { Goal::Step };
-        let collection: Collection = self.pause(roots, goal, Cause::AfterNative, Words(0));
+        let collection: Collection = self.pause(roots, goal, Cause::AfterNative, Words(0))?;
         let reason: OutOfMemoryReason = if self.is_over_limit() {
             OutOfMemoryReason::Overshoot
         } else if self.is_thrashing(collection) {

@@ -18,6 +18,7 @@ type Directive = fn(&mut Parser, &mut Cursor, &mut Line<'_>, Location) -> Result
 const DIRECTIVES: &[(&str, &str, Directive)] = &[
     (".const", ".const", Parser::constants),
     (".param", ".param name = default, \"help\"", Parser::param),
+    (".scale", ".scale parameter", Parser::scale),
     (".global", ".global name, name", Parser::global),
     (".record", ".record name(field, field)", Parser::record),
     (".include", ".include \"file.asm\"` or `.include <table>", Parser::include),
@@ -82,6 +83,22 @@ impl Parser {
         self.symbols.declare(name, Symbol::Param(self.params.len() as u32))?;
         self.params.push(param);
         Ok(())
+    }
+
+    fn scale(&mut self, _: &mut Cursor, line: &mut Line<'_>, at: Location) -> Result<(), Mistake> {
+        let name: Name = line.name()?;
+        let mut integers =
+            self.params.iter().filter(|param: &&Param| param.default.as_int().is_some());
+        if !integers.any(|param: &Param| param.name == name.text) {
+            let hint: &str = "the scale is an integer or size `.param` that is declared above";
+            return Err(name.at.mistake(format!("`{}` cannot be the scale", name.text), hint));
+        }
+        let index: Option<usize> =
+            self.params.iter().position(|param: &Param| param.name == name.text);
+        match std::mem::replace(&mut self.scale, index) {
+            Some(_) => Err(at.mistake("a second scale", "a program has one")),
+            None => Ok(()),
+        }
     }
 
     fn global(&mut self, _: &mut Cursor, line: &mut Line<'_>, _: Location) -> Result<(), Mistake> {

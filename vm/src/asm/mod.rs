@@ -17,7 +17,8 @@ pub(crate) use liveness::uses;
 use parser::Parser;
 
 /// The files that `.include <name>` finds.
-pub const LIBRARY: [(&str, &str); 3] = [
+pub const LIBRARY: [(&str, &str); 4] = [
+    ("letters", include_str!("../../library/letters.asm")),
     ("checksum", include_str!("../../library/checksum.asm")),
     ("table", include_str!("../../library/table.asm")),
     ("vector", include_str!("../../library/vector.asm")),

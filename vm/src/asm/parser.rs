@@ -115,6 +115,7 @@ pub(super) struct Parser {
     pub(super) globals: Namespace<()>,
     pub(super) records: Namespace<Namespace<()>>,
     pub(super) params: Vec<Param>,
+    pub(super) scale: Option<usize>,
     pub(super) bodies: Vec<Body>,
     statements: usize,
 }

@@ -22,6 +22,7 @@ pub(super) fn resolve(parser: &Parser, role: Role) -> Result<Unit, Mistake> {
         globals: parser.globals.names().map(str::to_owned).collect(),
         records: parser.records.entries.iter().map(record).collect(),
         params: parser.params.clone(),
+        scale: parser.scale,
         ..Contents::default()
     };
     let mut locations: Vec<Location> = Vec::new();

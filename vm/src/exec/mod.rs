@@ -78,6 +78,7 @@ fn attempt<T>(
                 heap.abandon(&recovery);
                 return Err(Ending::Fault(*fault));
             }
+            Err(Stop::OutOfMemory(lack)) => return Err(Ending::OutOfMemory(lack)),
             Err(Stop::Output(error)) => return Err(Ending::Output(error)),
         }
     }
@@ -92,7 +93,7 @@ fn execute(machine: &mut Machine, heap: &mut AnyHeap) -> Result<Option<Transfer>
         Action::Call => transfer = calls::call(machine, heap)?,
         Action::Return(result) => transfer = Some(calls::finish_frame(machine, result)),
         Action::Collect(goal) => {
-            heap.force_collection(machine, goal);
+            heap.force_collection(machine, goal).map_err(Stop::OutOfMemory)?;
             machine.pc += 1;
         }
         Action::Halt => machine.pc = EXIT,

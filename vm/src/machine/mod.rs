@@ -1,6 +1,7 @@
 //! The machine's state outside the heap.
 
 mod backtrace;
+mod names;
 pub(crate) mod roots;
 pub(crate) mod stack;
 

@@ -48,7 +48,7 @@ impl Scanner<'_, '_> {
     #[inline]
     fn root(&mut self, area: Area, index: usize, site: Site, value: &mut Value) {
         self.slots += 1;
-        if value.word.target().is_some() {
+        if value.word.is_root() {
             self.settled &= (self.visit)(RootName { area, index: index as u32, site }, value);
         }
     }

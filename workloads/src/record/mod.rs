@@ -6,7 +6,8 @@ mod timing;
 
 use std::collections::BTreeMap;
 
-use gclab_gc::{Bytes, Counters, Pause};
+use gclab_gc::analysis::Retention;
+use gclab_gc::{Bytes, Counters, Pause, SlicePolicy};
 use serde::{Deserialize, Serialize};
 
 use crate::{Job, Settings};
@@ -91,7 +92,7 @@ impl JobRecord {
 }
 
 /// The collector, the heap and the limits.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SettingsRecord {
     /// The collector's spec.
     pub gc: String,
@@ -101,6 +102,8 @@ pub struct SettingsRecord {
     pub heap_bytes: Option<Bytes>,
     /// The most that the heap could take.
     pub max_heap_bytes: Bytes,
+    /// The slice policy.
+    pub slices: SlicePolicy,
     /// The limit on instructions.
     pub max_instructions: Option<u64>,
     /// The limit on the stack.
@@ -110,7 +113,10 @@ pub struct SettingsRecord {
 impl SettingsRecord {
     /// What a report calls these settings, leaving the heap's size aside.
     pub fn variant(&self) -> String {
-        self.gc.clone()
+        match self.slices {
+            SlicePolicy::Share => self.gc.clone(),
+            policy => format!("{} + {policy}", self.gc),
+        }
     }
 }
 
@@ -130,6 +136,37 @@ pub struct Survey {
     pub peak_live_bytes: Bytes,
     /// How many instructions had run by then.
     pub peak_live_at: u64,
+    /// How many slices the program took.
+    pub slices_taken: u64,
+    /// What slices kept alive when they pinned most.
+    pub pinning: Pinning,
+}
+
+/// What slices keep alive at one moment, in payload bytes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pinning {
+    /// The parents that only slices reach, and what only their unseen elements reach.
+    pub held_bytes: Bytes,
+    /// The union of the slices' ranges in those parents.
+    pub visible_bytes: Bytes,
+    /// How many instructions had run.
+    pub at: u64,
+}
+
+impl Pinning {
+    pub(crate) fn of(retention: &Retention, at: u64) -> Pinning {
+        Pinning { held_bytes: retention.held(), visible_bytes: retention.visible(), at }
+    }
+
+    /// What is held but not visible.
+    pub fn pinned(self) -> Bytes {
+        Bytes(self.held_bytes.0.saturating_sub(self.visible_bytes.0))
+    }
+
+    /// Held over visible.
+    pub fn ratio(self) -> f64 {
+        self.held_bytes.0 as f64 / self.visible_bytes.0.max(1) as f64
+    }
 }
 
 /// Why a sweep made a run.

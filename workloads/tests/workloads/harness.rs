@@ -14,6 +14,13 @@ pub const SMALL: &[&str] = &[
     "words size=40K vocabulary=1500",
     "assemble count=1500 distinct=20 keep=100",
     "keep-prefix count=150 size=3000",
+    "keep-field records=600",
+    "keep-rows rows=1500 every=20",
+    "header-table requests=1500 slots=40",
+    "consume-rest tokens=900",
+    "windows size=1200 width=50",
+    "many-views size=100000 length=30",
+    "array-views rounds=6 length=300",
 ];
 
 pub fn job(line: &str) -> Job {

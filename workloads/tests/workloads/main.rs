@@ -2,5 +2,7 @@
 
 mod answers;
 mod harness;
+mod profiles;
 mod records;
+mod slices;
 mod surveys;

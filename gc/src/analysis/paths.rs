@@ -1,0 +1,72 @@
+//! How a root leads to an object.
+
+use std::collections::{HashMap, VecDeque};
+
+use crate::{Header, Kind, Memory, Ref, RootName, Roots, Value};
+
+/// A root, and the fields to follow from it.
+#[derive(Clone, Debug)]
+pub struct Path {
+    /// Where it starts.
+    pub root: RootName,
+    /// Each object on the way, and the index of the field that leads on.
+    pub steps: Vec<(Header, usize)>,
+}
+
+#[derive(Clone, Copy)]
+enum Arrival {
+    Root(RootName),
+    Field(Ref, usize),
+}
+
+/// For each of some parents, a shortest path to a slice of it.
+pub fn paths_to_slices(
+    memory: &Memory,
+    roots: &mut Roots<'_>,
+    parents: &[Ref],
+) -> Vec<Option<Path>> {
+    let mut arrivals: HashMap<Ref, Arrival> = HashMap::new();
+    let mut queue: VecDeque<Ref> = VecDeque::new();
+    let mut sought: Vec<Ref> = parents.to_vec();
+    sought.sort_unstable();
+    let mut arrive =
+        |queue: &mut VecDeque<Ref>, object: Option<Ref>, by_slice: bool, arrival: Arrival| {
+            if let Some(object) =
+                object.filter(|object: &Ref| by_slice || sought.binary_search(object).is_err())
+            {
+                arrivals.entry(object).or_insert_with(|| {
+                    queue.push_back(object);
+                    arrival
+                });
+            }
+        };
+    roots.inspect(|name: RootName, value: Value| {
+        arrive(&mut queue, value.word.target(), value.word.is_wide(), Arrival::Root(name));
+    });
+    while let Some(object) = queue.pop_front() {
+        for (index, word) in memory.fields(object).enumerate() {
+            arrive(
+                &mut queue,
+                word.target(),
+                memory.header(object).is(Kind::SliceBox),
+                Arrival::Field(object, index),
+            );
+        }
+    }
+
+    let path = |&parent: &Ref| -> Option<Path> {
+        let (mut object, mut steps): (Ref, Vec<(Header, usize)>) = (parent, Vec::new());
+        loop {
+            match *arrivals.get(&object)? {
+                Arrival::Root(root) => {
+                    return Some(Path { root, steps: steps.into_iter().rev().collect() });
+                }
+                Arrival::Field(owner, index) => {
+                    steps.push((memory.header(owner), index));
+                    object = owner;
+                }
+            }
+        }
+    };
+    parents.iter().map(path).collect()
+}

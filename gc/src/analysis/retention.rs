@@ -1,0 +1,150 @@
+//! How much memory slices pin.
+//!
+//! A first traversal sees what the program can: through an array view, only the elements in the
+//! view. The parents that it reaches through slices alone are *held*, and so is whatever else a
+//! second, complete traversal finds. The union of the slices' ranges in those parents is *visible*.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::Marks;
+use crate::{Bytes, Header, Kind, Memory, Ref, RootName, Roots, Span, Value, Word};
+
+/// A parent that only slices reach. Sizes are of payloads, without headers or padding.
+#[derive(Clone, Copy, Debug)]
+pub struct PinnedParent {
+    /// The string or the array.
+    pub parent: Ref,
+    /// Its header.
+    pub header: Header,
+    /// All of it, and for an array what only its elements outside every view reach.
+    pub held: Bytes,
+    /// The part that its slices cover.
+    pub visible: Bytes,
+}
+
+impl PinnedParent {
+    /// What is held but not visible.
+    pub fn pinned(&self) -> Bytes {
+        self.held - self.visible
+    }
+}
+
+/// What slices keep alive at one moment.
+#[derive(Clone, Debug, Default)]
+pub struct Retention {
+    /// Each parent that only slices reach, once.
+    pub parents: Vec<PinnedParent>,
+}
+
+impl Retention {
+    /// Less than this much pinned is never a finding.
+    pub const NOTABLE: Bytes = Bytes::kib(64);
+
+    /// Measures a heap, in time that is linear in its size but for sorting the slices.
+    pub fn measure(marks: &mut Marks, memory: &Memory, roots: &mut Roots<'_>) -> Retention {
+        let mut sight: Sight<'_> =
+            Sight { marks, memory, ranges: BTreeMap::new(), newly_seen: Vec::new() };
+        sight.marks.clear();
+        roots.inspect(|_: RootName, value: Value| sight.see(value));
+        sight.finish();
+        let Sight { marks, ranges, .. }: Sight<'_> = sight;
+
+        let mut parents: Vec<PinnedParent> = Vec::new();
+        for ((parent, start), end) in ranges
+            .into_iter()
+            .filter(|((parent, _), _): &((Ref, usize), usize)| !marks.is_marked(*parent))
+        {
+            let header: Header = memory.header(parent);
+            let visible: Bytes =
+                Bytes((end - start) as u64) * if header.is(Kind::Array) { 8 } else { 1 };
+            match parents.last_mut() {
+                Some(last) if last.parent == parent => last.visible += visible,
+                _ => parents.push(PinnedParent { parent, header, held: payload(header), visible }),
+            }
+        }
+        // Marking all the parents first keeps one from being counted as hidden behind another.
+        for pinned in &parents {
+            marks.shade(Word::object(pinned.parent));
+            marks.next_grey();
+        }
+        for pinned in &mut parents {
+            memory.fields(pinned.parent).for_each(|word: Word| marks.shade(word));
+            while let Some(hidden) = marks.next_grey() {
+                pinned.held += payload(memory.header(hidden));
+                memory.fields(hidden).for_each(|word: Word| marks.shade(word));
+            }
+        }
+        Retention { parents }
+    }
+
+    /// What the parents hold.
+    pub fn held(&self) -> Bytes {
+        self.parents.iter().map(|parent: &PinnedParent| parent.held).sum()
+    }
+
+    /// What their slices cover.
+    pub fn visible(&self) -> Bytes {
+        self.parents.iter().map(|parent: &PinnedParent| parent.visible).sum()
+    }
+}
+
+fn payload(header: Header) -> Bytes {
+    Bytes(header.length() as u64)
+        * if header.is(Kind::String) || header.is(Kind::Buffer) { 1 } else { 8 }
+}
+
+/// The first traversal. It marks an object only if it reaches it directly.
+struct Sight<'a> {
+    marks: &'a mut Marks,
+    memory: &'a Memory,
+    /// The covered ranges, from a parent and a start to an end. No two of one parent touch.
+    ranges: BTreeMap<(Ref, usize), usize>,
+    /// Elements that a view has uncovered. Each comes here once, however many views overlap.
+    newly_seen: Vec<(Ref, Range<usize>)>,
+}
+
+impl Sight<'_> {
+    fn see(&mut self, value: Value) {
+        match value.as_slice() {
+            Some((parent, span)) => self.cover(parent, span),
+            None => self.marks.shade(value.word),
+        }
+    }
+
+    fn cover(&mut self, parent: Ref, span: Span) {
+        let (mut start, mut end): (usize, usize) = (span.start as usize, span.end());
+        let mut uncovered: Range<usize> = span.range();
+        let is_array: bool = self.memory.header(parent).is(Kind::Array);
+        while let Some((&(_, other_start), &other_end)) =
+            self.ranges.range((parent, 0)..=(parent, end)).next_back()
+            && other_end >= start
+        {
+            self.ranges.remove(&(parent, other_start));
+            self.newly_seen.extend(is_array.then_some((parent, other_end..uncovered.end)));
+            uncovered.end = uncovered.end.min(other_start);
+            (start, end) = (start.min(other_start), end.max(other_end));
+        }
+        self.newly_seen.extend(is_array.then_some((parent, uncovered)));
+        self.ranges.insert((parent, start), end);
+    }
+
+    fn finish(&mut self) {
+        let memory: &Memory = self.memory;
+        loop {
+            if let Some((array, elements)) = self.newly_seen.pop() {
+                elements.for_each(|index: usize| self.marks.shade(memory.load(array.field(index))));
+            } else if let Some(object) = self.marks.next_grey() {
+                if memory.header(object).is(Kind::SliceBox)
+                    && memory.load(object.field(0)).target().is_some()
+                {
+                    self.see(memory.unbox(Word::slice(object)));
+                } else {
+                    memory.fields(object).for_each(|word: Word| self.marks.shade(word));
+                }
+            } else {
+                return;
+            }
+        }
+    }
+}

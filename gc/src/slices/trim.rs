@@ -1,0 +1,278 @@
+//! The `trim` policy, written once for every collector.
+//!
+//! After a full collection it finds the strings that only slices reach, sorts those slices' ranges
+//! and merges the ones that touch. Where enough would be freed, it copies the covered bytes to
+//! scratch memory, detaches the slices, collects again, allocates one short string for each parent,
+//! and reattaches the slices. So it needs no free room, and slices that overlapped still share.
+//!
+//! The merging of ranges is that of Icon's string collector: D. Hanson, "A portable storage
+//! management system for the Icon programming language", SP&E 10(6), 1980.
+
+use std::ops::Range;
+
+use super::SlicePolicy;
+use crate::analysis::Marks;
+use crate::collector::delegate;
+use crate::{
+    Bytes, Collection, Collector, Counters, Goal, Header, Kind, Memory, Ref, RootName, Roots,
+    Scope, Span, Store, Value, Word, Words,
+};
+
+/// A collector that trims, if that is the policy. Otherwise it adds no cost.
+pub struct Trimming<C> {
+    collector: C,
+    fraction: Option<f64>,
+    marks: Marks,
+    strings_trimmed: u64,
+    copied: Bytes,
+    traced: Words,
+}
+
+/// A live slice of a string.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Slice {
+    parent: Ref,
+    span: Span,
+    /// Its box, unless it is a root.
+    boxed: Option<Ref>,
+}
+
+/// A parent that is to be replaced.
+struct Cut {
+    parent: Ref,
+    header: Header,
+    /// Where its covered bytes are in the scratch memory.
+    bytes: Range<usize>,
+    /// For each merged range, its start in the old string and in the new.
+    moves: Vec<(u32, u32)>,
+}
+
+impl Cut {
+    fn moved(&self, span: Span) -> Span {
+        let before: usize = self.moves.partition_point(|&(old, _): &(u32, u32)| old <= span.start);
+        let (old, new): (u32, u32) = self.moves[before - 1];
+        Span { start: span.start - old + new, ..span }
+    }
+}
+
+impl<C: Collector> Trimming<C> {
+    /// Wraps a collector.
+    pub fn new(collector: C, policy: SlicePolicy) -> Trimming<C> {
+        let fraction: Option<f64> =
+            if let SlicePolicy::Trim(fraction) = policy { Some(fraction) } else { None };
+        Trimming {
+            collector,
+            fraction,
+            marks: Marks::default(),
+            strings_trimmed: 0,
+            copied: Bytes(0),
+            traced: Words(0),
+        }
+    }
+
+    #[inline(never)]
+    fn trim(
+        &mut self,
+        memory: &mut Memory,
+        roots: &mut Roots<'_>,
+        fraction: f64,
+        first: Collection,
+    ) -> Collection {
+        let (slices, traced): (Vec<Slice>, Words) = lone_slices(&mut self.marks, memory, roots);
+        self.traced += traced;
+        let mut scratch: Vec<u8> = Vec::new();
+        let cuts: Vec<Cut> = slices
+            .chunk_by(|left: &Slice, right: &Slice| left.parent == right.parent)
+            .filter_map(|siblings: &[Slice]| plan_cut(memory, siblings, fraction, &mut scratch))
+            .collect();
+        memory.note_scratch(Bytes(
+            (scratch.len() + size_of_val(&slices[..]) + size_of_val(&cuts[..])) as u64,
+        ));
+        if cuts.is_empty() {
+            return first;
+        }
+        self.strings_trimmed += cuts.len() as u64;
+        self.copied += Bytes(scratch.len() as u64);
+
+        let mut boxes: Vec<Value> = self.detach(memory, roots, &slices, &cuts);
+        let mut second: Collection = roots.with_extra(&mut boxes, |roots: &mut Roots<'_>| {
+            self.collector.collect(memory, roots, Goal::Full)
+        });
+        second.induced = first.induced;
+
+        self.collector.enter_scope(memory, Scope::Retry);
+        let strings: Vec<Ref> =
+            cuts.iter().map_while(|cut: &Cut| self.replacement(memory, cut, &scratch)).collect();
+        let size = |cuts: &[Cut]| -> Words {
+            Words(cuts.iter().map(|cut: &Cut| cut.header.size().0).sum())
+        };
+        (second.occupied, second.shortfall) =
+            (second.occupied + size(&cuts), size(&cuts[strings.len()..]));
+        if strings.len() == cuts.len() {
+            self.reattach(memory, roots, &boxes, &strings);
+        }
+        self.collector.leave_scope(memory);
+        second
+    }
+
+    /// Gives each slice of a cut parent its new range, and the cut's number in place of the parent.
+    fn detach(
+        &mut self,
+        memory: &mut Memory,
+        roots: &mut Roots<'_>,
+        slices: &[Slice],
+        cuts: &[Cut],
+    ) -> Vec<Value> {
+        let find = |parent: Ref| -> Option<usize> {
+            cuts.binary_search_by_key(&parent, |cut: &Cut| cut.parent).ok()
+        };
+        roots.rewrite(|value: &mut Value| {
+            if let Some((parent, span)) = value.as_slice()
+                && let Some(number) = find(parent)
+            {
+                *value = Value {
+                    word: Word::detached(number),
+                    extra: cuts[number].moved(span).to_bits(),
+                };
+            }
+        });
+        let mut boxes: Vec<Value> = Vec::new();
+        for slice in slices {
+            if let Some((boxed, number)) = slice.boxed.zip(find(slice.parent)) {
+                memory.store(boxed.field(1), Word(cuts[number].moved(slice.span).to_bits()));
+                self.set_parent(memory, boxed, Word::int(number as i64));
+                boxes.push(Value::object(boxed));
+            }
+        }
+        boxes
+    }
+
+    fn replacement(&mut self, memory: &mut Memory, cut: &Cut, scratch: &[u8]) -> Option<Ref> {
+        let size: Words = cut.header.size();
+        let string: Ref = self.collector.allocate(memory, size).or_else(|| {
+            memory.resize((memory.limit() + size) * 2);
+            self.collector.allocate(memory, size)
+        })?;
+        memory.fill(string.0, size, Word(0));
+        memory.set_header(string, cut.header);
+        memory
+            .bytes_mut(string, Span::new(0, cut.bytes.len()))
+            .copy_from_slice(&scratch[cut.bytes.clone()]);
+        self.collector.initialised(memory, string);
+        Some(string)
+    }
+
+    fn reattach(
+        &mut self,
+        memory: &mut Memory,
+        roots: &mut Roots<'_>,
+        boxes: &[Value],
+        strings: &[Ref],
+    ) {
+        roots.rewrite(|value: &mut Value| {
+            if let Some(number) = value.word.as_detached() {
+                value.word = Word::slice(strings[number]);
+            }
+        });
+        for boxed in boxes.iter().filter_map(|boxed: &Value| boxed.word.target()) {
+            let number: i64 =
+                memory.load(boxed.field(0)).as_int().expect("a detached box was damaged");
+            self.set_parent(memory, boxed, Word::object(strings[number as usize]));
+        }
+    }
+
+    fn set_parent(&mut self, memory: &mut Memory, owner: Ref, new: Word) {
+        let store: Store = Store {
+            owner,
+            slot: owner.field(0),
+            old: memory.load(owner.field(0)),
+            new,
+            site: memory.header(owner).site(),
+        };
+        self.collector.write_barrier(memory, store);
+        memory.store(store.slot, new);
+    }
+}
+
+impl<C: Collector> Collector for Trimming<C> {
+    delegate!(|self| self.collector; allocate, initialised, barriers, scopes);
+
+    fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, goal: Goal) -> Collection {
+        let collection: Collection = self.collector.collect(memory, roots, goal);
+        match self.fraction {
+            Some(fraction) if collection.kind.covers_heap() => {
+                self.trim(memory, roots, fraction, collection)
+            }
+            _ => collection,
+        }
+    }
+
+    fn counters(&self, counters: &mut Counters) {
+        self.collector.counters(counters);
+        if self.fraction.is_some() {
+            counters.insert("strings_trimmed".to_owned(), self.strings_trimmed);
+            counters.insert("slice_bytes_copied".to_owned(), self.copied.0);
+            counters.insert("trim_bytes_traced".to_owned(), self.traced.bytes().0);
+        }
+    }
+}
+
+/// The live slices of strings that nothing else reaches, in order; and the size of what was traced.
+fn lone_slices(marks: &mut Marks, memory: &Memory, roots: &mut Roots<'_>) -> (Vec<Slice>, Words) {
+    let mut slices: Vec<Slice> = Vec::new();
+    let mut follow = |marks: &mut Marks, value: Value, boxed: Option<Ref>| match value.as_slice() {
+        Some((parent, span)) if memory.header(parent).is(Kind::String) => {
+            slices.push(Slice { parent, span, boxed })
+        }
+        _ => marks.shade(value.word),
+    };
+    marks.clear();
+    roots.inspect(|_: RootName, value: Value| follow(marks, value, None));
+    let mut traced: Words = Words(0);
+    while let Some(object) = marks.next_grey() {
+        traced += memory.header(object).size();
+        if memory.header(object).is(Kind::SliceBox) {
+            follow(marks, memory.unbox(Word::slice(object)), Some(object));
+        } else {
+            memory.fields(object).for_each(|word: Word| marks.shade(word));
+        }
+    }
+    slices.retain(|slice: &Slice| !marks.is_marked(slice.parent));
+    slices.sort_unstable();
+    (slices, traced)
+}
+
+/// Decides on one parent, given its slices in order, and saves its covered bytes if it is to be cut.
+fn plan_cut(
+    memory: &Memory,
+    slices: &[Slice],
+    fraction: f64,
+    scratch: &mut Vec<u8>,
+) -> Option<Cut> {
+    let mut merged: Vec<Span> = Vec::new();
+    for &Slice { span, .. } in slices {
+        match merged.last_mut() {
+            Some(last) if span.start as usize <= last.end() => {
+                *last = Span::new(last.start as usize, last.end().max(span.end()))
+            }
+            _ => merged.push(span),
+        }
+    }
+    let parent: Ref = slices[0].parent;
+    let (old, covered): (Header, usize) =
+        (memory.header(parent), merged.iter().map(|span: &Span| span.len as usize).sum());
+    let header: Header = Header::new(Kind::String, covered).at(old.site());
+    if header.size() >= old.size()
+        || ((old.length() - covered) as f64) < fraction * old.length() as f64
+    {
+        return None;
+    }
+    let start: usize = scratch.len();
+    let save = |span: &Span| -> (u32, u32) {
+        let new_start: u32 = (scratch.len() - start) as u32;
+        scratch.extend_from_slice(memory.bytes(parent, *span));
+        (span.start, new_start)
+    };
+    let moves: Vec<(u32, u32)> = merged.iter().map(save).collect();
+    Some(Cut { parent, header, bytes: start..start + covered, moves })
+}

@@ -1,0 +1,277 @@
+//! The slice laboratory's results: each program under each policy, and which policy wins.
+
+use gclab_gc::analysis::Retention;
+use gclab_gc::{Bytes, Counters, SlicePolicy};
+use gclab_workloads::Outcome;
+use gclab_workloads::record::{JobRecord, Pinning, Survey};
+use serde::Serialize;
+
+use crate::Table;
+use crate::format::{list, one_line, times};
+use crate::tables::mean_time;
+
+/// Work that grows as the input to a higher power than this grows faster than the input. It leaves
+/// room for n log n.
+const LINEAR_WORK: f64 = 1.3;
+/// Pinned memory that grows as the input to this power or more grows with the input.
+const GROWING: f64 = 0.5;
+
+/// How the winner is chosen.
+pub const RULE: &str = "The winner: of the policies that finish and whose work does not grow faster than the input, \
+    the one with the least peak live size. Sizes within 10% or 64 KiB count as equal, and then the one that \
+    copies least wins.";
+
+/// One job under one policy.
+#[derive(Clone, Debug, Serialize)]
+pub struct Trial {
+    /// The value of the program's scale parameter, if it has one.
+    pub scale: Option<i64>,
+    /// The worst outcome of its runs.
+    pub outcome: Outcome,
+    /// What went wrong.
+    pub message: Option<String>,
+    /// Its peak live size and retention, unless the survey failed.
+    #[serde(flatten)]
+    pub survey: Option<Survey>,
+    /// The counters of a timed run.
+    pub counters: Counters,
+    /// The time of each run.
+    pub wall_ns: Vec<f64>,
+}
+
+impl Trial {
+    fn counter(&self, name: &str) -> u64 {
+        self.counters.get(name).copied().unwrap_or(0)
+    }
+
+    fn finished(&self) -> Option<&Survey> {
+        self.survey.as_ref().filter(|_: &&Survey| self.outcome == Outcome::Ok)
+    }
+}
+
+/// How a policy's figures change between two sizes of input.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Growth {
+    /// Whether pinned memory grows with the input.
+    pub pinned_grows: bool,
+    /// Whether instructions or allocation grow faster than the input.
+    pub work_outgrows_input: bool,
+}
+
+/// One policy on one program.
+#[derive(Clone, Debug, Serialize)]
+pub struct PolicyResult {
+    /// The policy.
+    pub policy: SlicePolicy,
+    /// The most that is pinned, at the size asked for.
+    pub pinned_bytes: Option<Bytes>,
+    /// Held over visible at that moment.
+    pub retention_ratio: Option<f64>,
+    /// What the two trials show, if both finished.
+    pub growth: Option<Growth>,
+    /// At the size asked for.
+    pub trial: Trial,
+    /// At another size.
+    pub other_size: Option<Trial>,
+}
+
+impl PolicyResult {
+    /// Works out what the trials show.
+    pub fn new(policy: SlicePolicy, trial: Trial, other_size: Option<Trial>) -> PolicyResult {
+        let pinning: Option<Pinning> = trial.survey.as_ref().map(|survey: &Survey| survey.pinning);
+        PolicyResult {
+            policy,
+            pinned_bytes: pinning.map(Pinning::pinned),
+            retention_ratio: pinning.map(Pinning::ratio),
+            growth: other_size.as_ref().and_then(|other: &Trial| growth(&trial, other)),
+            trial,
+            other_size,
+        }
+    }
+
+    /// The ratio, if enough is pinned for it to be a finding.
+    pub fn notable_ratio(&self) -> Option<f64> {
+        self.retention_ratio.filter(|_: &f64| self.pinned_bytes >= Some(Retention::NOTABLE))
+    }
+
+    fn outgrows(&self) -> bool {
+        self.growth.is_some_and(|growth: Growth| growth.work_outgrows_input)
+    }
+}
+
+fn growth(one: &Trial, other: &Trial) -> Option<Growth> {
+    let (small, large): (&Trial, &Trial) =
+        if one.scale < other.scale { (one, other) } else { (other, one) };
+    let input: f64 = large.scale? as f64 / small.scale? as f64;
+    let passes = |before: u64, after: u64, power: f64| -> bool {
+        after >= Retention::NOTABLE.0 && after as f64 > before as f64 * input.powf(power)
+    };
+    let outgrows =
+        |name: &str| -> bool { passes(small.counter(name), large.counter(name), LINEAR_WORK) };
+    Some(Growth {
+        pinned_grows: passes(
+            small.finished()?.pinning.pinned().0,
+            large.finished()?.pinning.pinned().0,
+            GROWING,
+        ),
+        work_outgrows_input: outgrows("instructions") || outgrows("bytes_allocated"),
+    })
+}
+
+/// One program under every policy.
+#[derive(Clone, Debug, Serialize)]
+pub struct ProgramResult {
+    /// What ran.
+    pub job: JobRecord,
+    /// The parameter that is its scale.
+    pub scale: Option<String>,
+    /// The policy that wins by [`RULE`].
+    pub winner: Option<SlicePolicy>,
+    /// The verdict in a sentence.
+    pub verdict: String,
+    /// Each policy.
+    pub policies: Vec<PolicyResult>,
+}
+
+impl ProgramResult {
+    /// Picks the winner.
+    pub fn new(
+        job: JobRecord,
+        scale: Option<String>,
+        policies: Vec<PolicyResult>,
+    ) -> ProgramResult {
+        let winner: Option<&PolicyResult> = winner(&policies);
+        let verdict: String = one_line(&format!("{}: {}", job.label, verdict(winner, &policies)));
+        ProgramResult {
+            job,
+            scale,
+            winner: winner.map(|best: &PolicyResult| best.policy),
+            verdict,
+            policies,
+        }
+    }
+
+    /// The table, under its title.
+    pub fn describe(&self) -> String {
+        let headings: [&str; 7] = [
+            "peak live",
+            "pinned",
+            "ratio",
+            "policy copied",
+            "GC copied",
+            "time",
+            "as the input grows",
+        ];
+        let mut table: Table = Table::new(&["policy"], &headings);
+        for result in &self.policies {
+            let trial: &Trial = &result.trial;
+            let mut row: Vec<String> = vec![result.policy.to_string()];
+            row.push(
+                trial
+                    .survey
+                    .as_ref()
+                    .map_or("-".to_owned(), |survey: &Survey| survey.peak_live_bytes.to_string()),
+            );
+            row.push(result.pinned_bytes.as_ref().map_or("-".to_owned(), Bytes::to_string));
+            row.push(result.notable_ratio().map_or("-".to_owned(), times));
+            match trial.outcome {
+                Outcome::Ok => {
+                    row.extend(
+                        ["slice_bytes_copied", "bytes_copied"]
+                            .map(|name: &str| Bytes(trial.counter(name)).to_string()),
+                    );
+                    row.push(mean_time(&trial.wall_ns));
+                }
+                failure => row.extend(["-", "-", failure.name()].map(str::to_owned)),
+            }
+            row.extend(result.growth.map(|growth: Growth| {
+                match (growth.pinned_grows, growth.work_outgrows_input) {
+                    (true, true) => "pinned grows, work grows faster",
+                    (true, false) => "pinned grows",
+                    (false, true) => "work grows faster",
+                    (false, false) => "",
+                }
+                .to_owned()
+            }));
+            table.push(row);
+        }
+        let sizes = |result: &PolicyResult| -> Option<String> {
+            Some(format!(
+                " (growth from {}={} against {})",
+                self.scale.as_ref()?,
+                result.trial.scale?,
+                result.other_size.as_ref()?.scale?
+            ))
+        };
+        format!(
+            "{}{}\n{}\n",
+            one_line(&self.job.label),
+            self.policies.first().and_then(sizes).unwrap_or_default(),
+            table.terminal()
+        )
+    }
+}
+
+fn peak(result: &PolicyResult) -> Option<Bytes> {
+    Some(result.trial.finished()?.peak_live_bytes)
+}
+
+fn is_near(size: Bytes, least: Bytes) -> bool {
+    size <= least + (least / 10).max(Retention::NOTABLE)
+}
+
+fn winner(policies: &[PolicyResult]) -> Option<&PolicyResult> {
+    let mut candidates: Vec<&PolicyResult> =
+        policies.iter().filter(|result: &&PolicyResult| peak(result).is_some()).collect();
+    if !candidates.iter().all(|result: &&PolicyResult| result.outgrows()) {
+        candidates.retain(|result: &&PolicyResult| !result.outgrows());
+    }
+    let least: Bytes = candidates.iter().copied().filter_map(peak).min()?;
+    candidates.retain(|result: &&PolicyResult| {
+        peak(result).is_some_and(|size: Bytes| is_near(size, least))
+    });
+    // Trimming traces the heap even when it copies nothing, so among equals it comes last.
+    candidates.into_iter().min_by_key(|result: &&PolicyResult| {
+        (result.trial.counter("slice_bytes_copied"), matches!(result.policy, SlicePolicy::Trim(_)))
+    })
+}
+
+fn verdict(winner: Option<&PolicyResult>, policies: &[PolicyResult]) -> String {
+    let Some((best, size)) = winner.and_then(|best: &PolicyResult| Some((best, peak(best)?)))
+    else {
+        return "no policy finished.".to_owned();
+    };
+    let mut clauses: Vec<String> =
+        vec![format!("{} wins, with {size} live at the peak", best.policy)];
+    let mut equals: Vec<String> = Vec::new();
+    for other in policies.iter().filter(|other: &&PolicyResult| other.policy != best.policy) {
+        match peak(other) {
+            None => clauses.push(format!(
+                "{} did not finish ({})",
+                other.policy,
+                other.trial.outcome.name()
+            )),
+            Some(_) if other.outgrows() && !best.outgrows() => {
+                clauses.push(format!("under {} the work grows faster than the input", other.policy))
+            }
+            Some(needed) if is_near(needed, size) => equals.push(other.policy.to_string()),
+            Some(needed) => clauses.push(format!(
+                "{} needs {} that",
+                other.policy,
+                times(needed.0 as f64 / size.0.max(1) as f64)
+            )),
+        }
+    }
+    if !equals.is_empty() {
+        let verbs: &str = if equals.len() == 1 {
+            "needs about the same and copies"
+        } else {
+            "need about the same and copy"
+        };
+        clauses.push(format!("{} {verbs} no less", list(&equals)));
+    }
+    if best.notable_ratio().is_some() {
+        clauses.push(format!("even so, {} is pinned", best.pinned_bytes.unwrap_or_default()));
+    }
+    clauses.join("; ") + "."
+}

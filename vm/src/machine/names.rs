@@ -1,0 +1,69 @@
+//! What a program's author would call a root, an object or a path.
+
+use gclab_gc::analysis::Path;
+use gclab_gc::{Area, Header, Kind, RootName, Site};
+
+use super::Machine;
+use crate::source::clip;
+
+/// How many steps of a long path are shown from each end.
+const SHOWN_STEPS: usize = 6;
+
+impl Machine {
+    /// A root, such as ``global `cache` `` or `r2 at a.asm:7 in f`.
+    pub fn root_name(&self, RootName { area, index, site }: RootName) -> String {
+        let slot: String = match area {
+            Area::Global => {
+                return format!("global `{}`", clip(&self.code.globals()[index as usize]));
+            }
+            Area::Constant => return format!("constant {index}"),
+            Area::Held => return "a slice that is being trimmed".to_owned(),
+            Area::Register => format!("r{index}"),
+            Area::Local => format!("local {index}"),
+            Area::Stack => format!("stack slot {index}"),
+            Area::Argument => format!("argument {index}"),
+            Area::Environment => "the closure".to_owned(),
+        };
+        format!("{slot} at {}", self.place(site))
+    }
+
+    /// A record's type, or else the object's kind.
+    pub fn type_name(&self, header: Header) -> &str {
+        if header.is(Kind::Record) {
+            &self.code.record(header.tag()).name
+        } else {
+            header.kind().name()
+        }
+    }
+
+    /// The name of a record's field.
+    pub fn field_name(&self, header: Header, index: usize) -> Option<&str> {
+        header.is(Kind::Record).then(|| self.code.record(header.tag()).fields[index].as_str())
+    }
+
+    /// A path, such as ``global `kept` -> array[3] -> entry.key``. The middle of a long one is left out.
+    pub fn path_name(&self, path: &Path) -> String {
+        let step = |&(header, index): &(Header, usize)| -> String {
+            match self.field_name(header, index) {
+                Some(field) => clip(&format!("{}.{field}", self.type_name(header))),
+                None if header.is(Kind::SliceBox) => "slice".to_owned(),
+                None => format!("{}[{index}]", self.type_name(header)),
+            }
+        };
+        let mut parts: Vec<String> = vec![self.root_name(path.root)];
+        match path.steps.len().checked_sub(2 * SHOWN_STEPS) {
+            Some(omitted @ 2..) => {
+                parts.extend(path.steps[..SHOWN_STEPS].iter().map(step));
+                parts.push(format!("({omitted} more)"));
+                parts.extend(path.steps[SHOWN_STEPS + omitted..].iter().map(step));
+            }
+            _ => parts.extend(path.steps.iter().map(step)),
+        }
+        parts.join(" -> ")
+    }
+
+    /// The first instruction of the function that holds a site.
+    pub fn function_of(&self, site: Site) -> Site {
+        Site(self.code.callee_at(site.0 as usize).entry as u32)
+    }
+}

@@ -1,0 +1,147 @@
+//! What is in a heap at one moment, by source line.
+
+use std::collections::BTreeMap;
+
+use gclab_gc::analysis::{Marks, PinnedParent, Retention, paths_to_slices};
+use gclab_gc::{Bytes, Header, Kind, Memory, Ref, Roots, Site};
+use gclab_vm::{Machine, Place};
+use serde::Serialize;
+
+/// Some objects.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Tally {
+    /// How many.
+    pub objects: u64,
+    /// Their size, headers included.
+    pub bytes: Bytes,
+}
+
+impl Tally {
+    pub(crate) fn of(header: Header) -> Tally {
+        Tally { objects: 1, bytes: header.size().bytes() }
+    }
+
+    pub(crate) fn add(&mut self, other: Tally) {
+        (self.objects, self.bytes) = (self.objects + other.objects, self.bytes + other.bytes);
+    }
+}
+
+/// The objects that one source line made.
+#[derive(Clone, Debug, Serialize)]
+pub struct Line {
+    /// The file, line and function.
+    pub place: String,
+    /// The line's text.
+    pub text: String,
+    /// The objects.
+    #[serde(flatten)]
+    pub tally: Tally,
+}
+
+/// The tallies of sites, gathered by line, largest first.
+pub(crate) fn by_line(
+    machine: &Machine,
+    sites: impl IntoIterator<Item = (Site, Tally)>,
+) -> Vec<Line> {
+    let mut places: BTreeMap<Place, Tally> = BTreeMap::new();
+    for (site, tally) in sites {
+        places.entry(machine.place(site)).or_default().add(tally);
+    }
+    let line = |(place, tally): (Place, Tally)| -> Line {
+        Line { place: place.to_string(), text: place.text, tally }
+    };
+    let mut lines: Vec<Line> = places.into_iter().map(line).collect();
+    lines.sort_by_key(|line: &Line| std::cmp::Reverse(line.tally.bytes));
+    lines
+}
+
+/// The live objects, by the line that made them.
+pub(crate) fn live_lines(machine: &mut Machine, memory: &Memory) -> Vec<Line> {
+    let mut sites: BTreeMap<Site, Tally> = BTreeMap::new();
+    Marks::default().mark_live(memory, &mut Roots::new(machine), |_: Ref, header: Header| {
+        sites.entry(header.site()).or_default().add(Tally::of(header));
+    });
+    by_line(machine, sites)
+}
+
+pub(crate) fn total(lines: &[Line]) -> Tally {
+    let mut total: Tally = Tally::default();
+    lines.iter().for_each(|line: &Line| total.add(line.tally));
+    total
+}
+
+/// The pinned parents that one source line made.
+#[derive(Clone, Debug, Serialize)]
+pub struct PinnedLine {
+    /// The file, line and function.
+    pub place: String,
+    /// The line's text.
+    pub text: String,
+    /// Whether they are arrays, which no slice policy helps.
+    pub arrays: bool,
+    /// How many parents.
+    pub parents: u64,
+    /// What they hold.
+    pub held_bytes: Bytes,
+    /// What their slices cover.
+    pub visible_bytes: Bytes,
+    /// From a root to a slice of the parent that pins most.
+    pub path: Option<String>,
+}
+
+impl PinnedLine {
+    /// What is held but not visible.
+    pub fn pinned(&self) -> Bytes {
+        self.held_bytes - self.visible_bytes
+    }
+}
+
+/// The lines whose parents are pinned, the most pinned first. The first `with_paths` have a path.
+pub(crate) fn pinned_lines(
+    machine: &mut Machine,
+    memory: &Memory,
+    with_paths: usize,
+) -> Vec<PinnedLine> {
+    let retention: Retention =
+        Retention::measure(&mut Marks::default(), memory, &mut Roots::new(machine));
+    let mut places: BTreeMap<Site, Place> = BTreeMap::new();
+    let mut groups: BTreeMap<(Place, bool), Retention> = BTreeMap::new();
+    for parent in retention.parents {
+        let place: &Place = places
+            .entry(parent.header.site())
+            .or_insert_with_key(|&site: &Site| machine.place(site));
+        groups
+            .entry((place.clone(), parent.header.is(Kind::Array)))
+            .or_default()
+            .parents
+            .push(parent);
+    }
+    let mut groups: Vec<((Place, bool), Retention)> = groups.into_iter().collect();
+    groups.sort_by_cached_key(|(_, group): &((Place, bool), Retention)| {
+        std::cmp::Reverse(group.held() - group.visible())
+    });
+
+    let worst = |(_, group): &((Place, bool), Retention)| -> Option<Ref> {
+        Some(group.parents.iter().max_by_key(|parent: &&PinnedParent| parent.pinned())?.parent)
+    };
+    let worst: Vec<Ref> = groups.iter().take(with_paths).filter_map(worst).collect();
+    let mut paths: std::vec::IntoIter<Option<gclab_gc::analysis::Path>> = match worst.is_empty() {
+        true => Vec::new().into_iter(),
+        false => paths_to_slices(memory, &mut Roots::new(machine), &worst).into_iter(),
+    };
+    let line = |((place, arrays), group): ((Place, bool), Retention)| -> PinnedLine {
+        PinnedLine {
+            place: place.to_string(),
+            text: place.text,
+            arrays,
+            parents: group.parents.len() as u64,
+            held_bytes: group.held(),
+            visible_bytes: group.visible(),
+            path: paths
+                .next()
+                .flatten()
+                .map(|path: gclab_gc::analysis::Path| machine.path_name(&path)),
+        }
+    };
+    groups.into_iter().map(line).collect()
+}
