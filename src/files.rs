@@ -108,11 +108,3 @@ pub(crate) fn new_folder(asked: Option<&Path>, advice: &str) -> Result<PathBuf, 
         }
     }
 }
-
-/// A user's text as part of a file's name on any system.
-pub(crate) fn slug(text: &str) -> String {
-    let safe = |character: char| -> char {
-        if character.is_ascii_alphanumeric() { character } else { '-' }
-    };
-    text.chars().take(40).map(safe).collect()
-}

@@ -147,10 +147,12 @@ impl<'a> Analysis<'a> {
 
     /// Whether the test passes and the difference exceeds the noise floor.
     pub(crate) fn is_shown(&self, contrast: &Contrast) -> bool {
-        let ratio: f64 = contrast.ratio();
-        let passes: bool =
-            contrast.p_value().zip(self.threshold).is_some_and(|(p, most): (f64, f64)| p <= most);
-        passes && ratio.max(1.0 / ratio) - 1.0 > contrast.noise_floor
+        stats::shows_difference(
+            contrast.p_value(),
+            self.threshold,
+            contrast.ratio(),
+            contrast.noise_floor,
+        )
     }
 
     /// By what fraction the slowest collector's mean exceeds the fastest's, where none collects.

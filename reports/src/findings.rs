@@ -95,9 +95,11 @@ impl Analysis<'_> {
         let common: Vec<&Workload> = self.common(metric, level);
         let (best_is, figure, condition): (&str, &str, &str) = match metric {
             Metric::Time => ("is the fastest", "time", "finished"),
-            Metric::LongestPause => {
-                ("has the shortest worst pause", "longest pause of a run", "finished and paused in")
-            }
+            Metric::LongestPause => (
+                "pauses least, by the longest pause of a run",
+                "longest pause",
+                "finished and paused in",
+            ),
         };
         let opening: String = format!("In {}", level.phrase());
         let ranking: Vec<&str> = self.ranking(metric, &common, level);
@@ -121,10 +123,7 @@ impl Analysis<'_> {
         }
         let verdict: String = match tied.len() {
             1 => format!("{best} {best_is}"),
-            _ => format!(
-                "no difference in {figure} was shown between {best} and {}",
-                list(&tied[1..])
-            ),
+            _ => format!("no difference in {figure} was shown between {}", list(&tied)),
         };
         let margins: String = match beaten.is_empty() {
             true => String::new(),
@@ -168,8 +167,13 @@ impl Analysis<'_> {
                 .then(|| format!("by {best} on {} ({share} of the time)", workload.label))
         };
         let exceptions: Vec<String> = common.iter().filter_map(exception).collect();
-        (!exceptions.is_empty())
-            .then(|| format!("In {}, {overall} is beaten {}.", level.phrase(), list(exceptions)))
+        (!exceptions.is_empty()).then(|| {
+            format!(
+                "{overall}, first overall at {}, is beaten there {}.",
+                level.name(),
+                list(exceptions)
+            )
+        })
     }
 
     fn memory(&self) -> Vec<String> {
@@ -279,8 +283,5 @@ impl Analysis<'_> {
 
 /// A ratio and its interval, such as `1.25× (1.21 to 1.30)`.
 pub(crate) fn with_interval(contrast: &Contrast) -> String {
-    let interval = |(low, high): (f64, f64)| -> String {
-        format!(" ({} to {})", significant(low), significant(high))
-    };
-    times(contrast.ratio()) + &contrast.interval().map(interval).unwrap_or_default()
+    times(contrast.ratio()) + &crate::format::interval(contrast.interval())
 }

@@ -71,6 +71,20 @@ pub fn one_line(text: &str) -> String {
     )
 }
 
+/// A user's text as part of a file's name on any system.
+pub fn slug(text: &str) -> String {
+    let safe = |character: char| -> char {
+        if character.is_ascii_alphanumeric() { character } else { '-' }
+    };
+    text.chars().take(40).map(safe).collect()
+}
+
+/// An interval, such as ` (1.21 to 1.30)`, or nothing.
+pub(crate) fn interval(ends: Option<(f64, f64)>) -> String {
+    ends.map(|(low, high): (f64, f64)| format!(" ({} to {})", significant(low), significant(high)))
+        .unwrap_or_default()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

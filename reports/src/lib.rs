@@ -4,8 +4,17 @@
 //! [`Analysis`] makes the comparisons, and everything that a reader sees comes from those two.
 
 mod analysis;
+pub mod bundle;
+mod chart;
+mod curves;
+mod details;
+pub mod diff;
+pub mod exports;
 mod findings;
 pub mod format;
+mod html;
+mod markdown;
+mod method;
 pub mod profile;
 mod results;
 pub mod run;
@@ -14,6 +23,8 @@ pub mod stats;
 mod table;
 mod tables;
 pub mod terminal;
+mod tidy;
+pub mod utilisation;
 
 pub use analysis::Analysis;
 pub use results::Results;

@@ -8,6 +8,7 @@ use gclab_workloads::record::{
 };
 use gclab_workloads::{Outcome, Record};
 
+use crate::curves::{self, Occupancy};
 use crate::format::plural;
 
 /// A heap size, in the terms in which it was chosen. One level spans workloads.
@@ -45,6 +46,8 @@ pub(crate) struct Run {
     pub(crate) wall_ns: u64,
     pub(crate) gc_ns: u64,
     pub(crate) pauses: Quantiles,
+    /// At each of [`curves::windows`].
+    pub(crate) bmu: Vec<f64>,
 }
 
 #[derive(Clone, Debug)]
@@ -60,6 +63,10 @@ pub(crate) struct Cell {
     pub(crate) counters: Counters,
     /// The pauses of all runs.
     pub(crate) pauses: Distribution,
+    /// The simple and the metered latencies of all runs.
+    pub(crate) latency: Option<(Distribution, Distribution)>,
+    /// Of the first run.
+    pub(crate) occupancy: Occupancy,
 }
 
 impl Cell {
@@ -90,12 +97,19 @@ impl Cell {
             wall_ns: record.timing.wall_ns,
             gc_ns: record.timing.gc_ns,
             pauses: record.timing.pause_ns,
+            bmu: curves::bmu(record),
         };
         if record.outcome > self.outcome {
             (self.outcome, self.message) = (record.outcome, record.message.clone());
         }
         for pause in &record.pauses {
             self.pauses.add(pause.duration_ns);
+        }
+        if let Some(latency) = &record.timing.latency {
+            let (simple, metered): &mut (Distribution, Distribution) =
+                self.latency.get_or_insert_default();
+            simple.merge(&latency.simple);
+            metered.merge(&latency.metered);
         }
         self.runs.push(run);
     }
@@ -154,6 +168,8 @@ impl Workload {
                 runs: Vec::new(),
                 counters: record.counters.clone(),
                 pauses: Distribution::default(),
+                latency: None,
+                occupancy: Occupancy::of(record),
             });
             self.cells.len() - 1
         });
@@ -242,9 +258,16 @@ impl Results {
         self.workloads.iter().find_map(found).unwrap_or_default()
     }
 
-    /// Whether there is nothing to report.
-    pub fn is_empty(&self) -> bool {
-        self.workloads.is_empty()
+    /// Makes ratios be against a variant, or the first of a collector's variants.
+    pub fn set_baseline(&mut self, name: &str) -> Result<(), String> {
+        let named = |variant: &&String| -> bool {
+            *variant == name || variant.starts_with(&format!("{name} + "))
+        };
+        let found: &String = self.variants.iter().find(named).ok_or_else(|| {
+            gclab_gc::suggest::unknown("baseline", name, self.variants.iter().map(String::as_str))
+        })?;
+        self.baseline = Some(found.clone());
+        Ok(())
     }
 
     pub(crate) fn baseline(&self) -> &str {

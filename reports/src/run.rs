@@ -25,6 +25,10 @@ pub fn stats(timing: &Timing, counters: &Counters) -> String {
         ),
         ("pauses".to_owned(), lengths(pause_ns)),
     ];
+    if let Some(latency) = &timing.latency {
+        lines.push(("requests".to_owned(), lengths(&latency.simple_ns)));
+        lines.push(("requests, metered".to_owned(), lengths(&latency.metered_ns)));
+    }
     lines.extend(
         counters
             .iter()

@@ -18,8 +18,8 @@ const GROWING: f64 = 0.5;
 
 /// How the winner is chosen.
 pub const RULE: &str = "The winner: of the policies that finish and whose work does not grow faster than the input, \
-    the one with the least peak live size. Sizes within 10% or 64 KiB count as equal, and then the one that \
-    copies least wins.";
+    the one with the least peak live size, then the least pinned, then the fewest bytes copied and traced by the \
+    policy. Sizes within 10% or 64 KiB count as equal.";
 
 /// One job under one policy.
 #[derive(Clone, Debug, Serialize)]
@@ -216,6 +216,10 @@ fn peak(result: &PolicyResult) -> Option<Bytes> {
     Some(result.trial.finished()?.peak_live_bytes)
 }
 
+fn pinned(result: &PolicyResult) -> Option<Bytes> {
+    result.pinned_bytes
+}
+
 fn is_near(size: Bytes, least: Bytes) -> bool {
     size <= least + (least / 10).max(Retention::NOTABLE)
 }
@@ -226,13 +230,17 @@ fn winner(policies: &[PolicyResult]) -> Option<&PolicyResult> {
     if !candidates.iter().all(|result: &&PolicyResult| result.outgrows()) {
         candidates.retain(|result: &&PolicyResult| !result.outgrows());
     }
-    let least: Bytes = candidates.iter().copied().filter_map(peak).min()?;
-    candidates.retain(|result: &&PolicyResult| {
-        peak(result).is_some_and(|size: Bytes| is_near(size, least))
-    });
-    // Trimming traces the heap even when it copies nothing, so among equals it comes last.
+    for size in [peak, pinned] {
+        let least: Bytes = candidates.iter().copied().filter_map(size).min()?;
+        candidates.retain(|result: &&PolicyResult| {
+            size(result).is_some_and(|size: Bytes| is_near(size, least))
+        });
+    }
+    // A run too short for a full collection shows no cost of trimming, so among equals it comes last.
     candidates.into_iter().min_by_key(|result: &&PolicyResult| {
-        (result.trial.counter("slice_bytes_copied"), matches!(result.policy, SlicePolicy::Trim(_)))
+        let cost: u64 =
+            result.trial.counter("slice_bytes_copied") + result.trial.counter("trim_bytes_traced");
+        (cost, matches!(result.policy, SlicePolicy::Trim(_)))
     })
 }
 
@@ -254,7 +262,12 @@ fn verdict(winner: Option<&PolicyResult>, policies: &[PolicyResult]) -> String {
             Some(_) if other.outgrows() && !best.outgrows() => {
                 clauses.push(format!("under {} the work grows faster than the input", other.policy))
             }
-            Some(needed) if is_near(needed, size) => equals.push(other.policy.to_string()),
+            Some(needed) if is_near(needed, size) => match pinned(other).zip(pinned(best)) {
+                Some((more, less)) if !is_near(more, less) => {
+                    clauses.push(format!("{} leaves {more} pinned", other.policy))
+                }
+                _ => equals.push(other.policy.to_string()),
+            },
             Some(needed) => clauses.push(format!(
                 "{} needs {} that",
                 other.policy,
@@ -263,12 +276,8 @@ fn verdict(winner: Option<&PolicyResult>, policies: &[PolicyResult]) -> String {
         }
     }
     if !equals.is_empty() {
-        let verbs: &str = if equals.len() == 1 {
-            "needs about the same and copies"
-        } else {
-            "need about the same and copy"
-        };
-        clauses.push(format!("{} {verbs} no less", list(&equals)));
+        let verb: &str = if equals.len() == 1 { "needs" } else { "need" };
+        clauses.push(format!("{} {verb} about the same, for no less work", list(&equals)));
     }
     if best.notable_ratio().is_some() {
         clauses.push(format!("even so, {} is pinned", best.pinned_bytes.unwrap_or_default()));

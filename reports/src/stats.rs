@@ -73,6 +73,17 @@ pub fn holm_threshold(mut p_values: Vec<f64>) -> Option<f64> {
     passed.last().map(|(p, _): (f64, usize)| p)
 }
 
+/// Whether a test passes its family's threshold, and the ratio is further from 1 than noise.
+pub fn shows_difference(
+    p_value: Option<f64>,
+    threshold: Option<f64>,
+    ratio: f64,
+    noise_floor: f64,
+) -> bool {
+    p_value.zip(threshold).is_some_and(|(p, most): (f64, f64)| p <= most)
+        && ratio.max(1.0 / ratio) - 1.0 > noise_floor
+}
+
 /// The geometric mean, over pairs, of the first sample's mean divided by the second's.
 pub fn ratio(pairs: &[Pair<'_>]) -> f64 {
     geometric_mean(pairs.iter().map(|&(left, right): &Pair<'_>| mean(left) / mean(right)))

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use gclab_reports::{Analysis, Results};
+use gclab_reports::Results;
 use gclab_workloads::{Outcome, Registry};
 
 use crate::console;
@@ -46,8 +46,7 @@ impl Compare {
         sweep::run(&plan, &folder)?;
 
         let results: Results = sweep::read_results(std::slice::from_ref(&folder.path))?;
-        console::print_and_go_on(&gclab_reports::terminal::comparison(&Analysis::new(&results)))?;
-        console::note(&format!("\nThe records are in {}\n", folder.path.display()));
+        super::report::publish(&results, &folder.path)?;
         verdict(&results)
     }
 }

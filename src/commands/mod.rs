@@ -1,9 +1,12 @@
 //! The subcommands, a file for each.
 
 mod compare;
+mod diff;
 mod disasm;
 mod list;
+mod minheap;
 mod profile;
+mod report;
 mod run;
 mod slices;
 
@@ -18,6 +21,12 @@ pub(crate) enum Command {
     Run(run::Run),
     /// Measure collectors against each other, and write a report
     Compare(compare::Compare),
+    /// Rebuild a report from saved records, merging folders
+    Report(report::Report),
+    /// Compare two results folders: counters exactly, timings with intervals
+    Diff(diff::Diff),
+    /// Find the least heap in which each collector finishes
+    Minheap(minheap::MinHeap),
     /// Try each slice policy on programs, and show what their slices pin
     Slices(slices::Slices),
     /// Describe what a program allocates and keeps, whatever the collector
@@ -33,6 +42,9 @@ impl Command {
         match self {
             Command::Run(command) => command.run(registry),
             Command::Compare(command) => command.run(registry),
+            Command::Report(command) => command.run(registry),
+            Command::Diff(command) => command.run(),
+            Command::Minheap(command) => command.run(registry),
             Command::Slices(command) => command.run(registry),
             Command::Profile(command) => command.run(registry),
             Command::List(command) => command.run(registry),

@@ -2,9 +2,11 @@
 
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use clap::Args;
 use gclab_gc::{Bytes, HeapSize, Pause, PauseListener, SlicePolicy};
+use gclab_reports::exports;
 use gclab_vm::{Monitor, Tracer};
 use gclab_workloads::{Finished, Job, Record, Registry, Settings, Watch};
 
@@ -42,6 +44,12 @@ pub(crate) struct Run {
     /// Write the run's record, even after a fault
     #[arg(long, value_name = "FILE", help_heading = "Saving")]
     json: Option<PathBuf>,
+    /// Write the pauses as trace-event JSON, for Perfetto
+    #[arg(long, value_name = "FILE", alias = "perfetto", help_heading = "Saving")]
+    trace_events: Option<PathBuf>,
+    /// Write the pauses as an HdrHistogram interval log
+    #[arg(long, value_name = "FILE", help_heading = "Saving")]
+    hdr_log: Option<PathBuf>,
     /// End as soon as standard input does, which is when the parent has gone
     #[arg(long, hide = true)]
     child: bool,
@@ -59,7 +67,9 @@ impl Run {
         settings.heap = self.heap.map_or(settings.heap, HeapSize::Fixed);
         settings.slices = self.slices;
         let job: Job = self.job.open()?;
-        files::check_destinations(&self.json, std::slice::from_ref(&job))?;
+        let destinations: Vec<&PathBuf> =
+            [&self.json, &self.trace_events, &self.hdr_log].into_iter().flatten().collect();
+        files::check_destinations(destinations.iter().copied(), std::slice::from_ref(&job))?;
         if self.survey {
             return self.save(gclab_workloads::survey(&job, &settings));
         }
@@ -68,7 +78,7 @@ impl Run {
             Tracer { log: io::stderr(), instructions: self.trace, frames: self.show_frames };
         let watch: Watch<'_> = Watch {
             output: self.output(),
-            recording: self.json.is_some(),
+            recording: self.stats || !destinations.is_empty(),
             listener: self.gc_log.then(gc_log),
             monitor: (self.trace || self.show_frames).then_some(&mut tracer as &mut dyn Monitor),
         };
@@ -77,9 +87,10 @@ impl Run {
             console::warn_if_debug();
             console::note(&gclab_reports::run::stats(&finished.timing, &finished.counters));
         }
-        match self.json {
-            Some(_) => self.save(finished.into_record(&job, &settings)),
-            None => Failure::unless_ok(finished.outcome, finished.message),
+        if destinations.is_empty() {
+            Failure::unless_ok(finished.outcome, finished.message)
+        } else {
+            self.save(finished.into_record(&job, &settings))
         }
     }
 
@@ -95,6 +106,14 @@ impl Run {
     fn save(&self, record: Record) -> Result<(), Failure> {
         if let Some(path) = &self.json {
             files::write_json(path, &record)?;
+        }
+        if let Some(path) = &self.trace_events {
+            files::write(path, |file: &mut dyn Write| exports::trace_events(&record, file))?;
+        }
+        if let Some(path) = &self.hdr_log {
+            files::write(path, |file: &mut dyn Write| {
+                exports::hdr_log(&record, SystemTime::now(), file)
+            })?;
         }
         Failure::unless_ok(record.outcome, record.message)
     }

@@ -1,64 +1,20 @@
 //! Carrying a plan out: surveys first, then the timed runs in a seeded random order.
 
-use gclab_gc::{Bytes, SlicePolicy};
+use gclab_gc::SlicePolicy;
+use gclab_reports::format::slug;
 use gclab_vm::Random;
-use gclab_workloads::record::{Placement, Role, Survey};
-use gclab_workloads::{Job, Outcome, Program, Record, Settings, digest};
+use gclab_workloads::record::{Placement, Role};
+use gclab_workloads::{Job, Outcome, Program, Record, Settings};
 use indicatif::ProgressBar;
 
-use super::child::{Children, run_arguments};
-use super::folder::Folder;
-use super::minheap;
 use super::plan::{HeapChoice, Plan, distinct};
+use super::{Children, Folder, Subject};
 use crate::arguments::{command_name, shell_line};
 use crate::console;
 use crate::failure::{Failure, Status};
-use crate::files::slug;
 
 /// The workload whose spread is the noise floor.
 const NOISE_WORKLOAD: &str = "fib";
-
-/// A job, and what is known of it.
-pub(crate) struct Subject {
-    pub(crate) job: Job,
-    pub(crate) peak_live: Option<Bytes>,
-    /// The digest of the right output: the model's, or else that of the first run to finish.
-    answer: Option<String>,
-}
-
-impl Subject {
-    pub(crate) fn new(job: Job) -> Subject {
-        Subject { job, peak_live: None, answer: None }
-    }
-
-    /// Takes in a run's record, and marks it if its output is wrong.
-    pub(crate) fn judge(&mut self, mut record: Record, settings: &Settings) -> Record {
-        if record.outcome != Outcome::Ok {
-            return record;
-        }
-        if record.settings.slices == SlicePolicy::Share {
-            self.peak_live = self
-                .peak_live
-                .or(record.survey.as_ref().map(|survey: &Survey| survey.peak_live_bytes));
-        }
-        // The model runs only now that the job is known to end in good time.
-        let answer: &String = self.answer.get_or_insert_with(|| {
-            self.job
-                .expected_output()
-                .map_or(record.output.digest.clone(), |output: String| digest(output.as_bytes()))
-        });
-        if record.output.digest != *answer {
-            let input: Option<&str> =
-                self.job.input.as_ref().map(|input: &gclab_workloads::Input| input.name.as_str());
-            let words = [command_name(), "run".to_owned()]
-                .into_iter()
-                .chain(run_arguments(&self.job, input, settings));
-            record.message = Some(format!("`{}` printed the wrong output", shell_line(words)));
-            record.outcome = Outcome::WrongOutput;
-        }
-        record
-    }
-}
 
 /// The runs of one workload, collector and heap.
 struct Cell {
@@ -169,8 +125,7 @@ impl Sweep<'_> {
         for (number, slices) in (1..).zip(distinct(policies, |policy: &SlicePolicy| *policy)) {
             let settings: Settings =
                 gclab_workloads::untimed(&Settings { slices, ..self.plan.variants[0].clone() });
-            let placement: Placement =
-                Placement { role: Role::Survey, heap_factor: None, repetition: 1 };
+            let placement: Placement = Placement::untimed(Role::Survey);
             let name: String = format!("{}-survey{number:02}", self.name(index, None));
             self.step(index, (name, placement), |children: &Children, subject: &mut Subject| {
                 Ok(subject.judge(children.survey(&subject.job, &settings)?, &settings))
@@ -232,19 +187,14 @@ impl Sweep<'_> {
     }
 
     fn min_heap(&mut self, index: usize, variant: usize) -> Result<(), Failure> {
-        let Some(peak_live) = self.subjects[index].peak_live else { return Ok(()) };
-        let settings: &Settings = &self.plan.variants[variant];
-        let placement: Placement =
-            Placement { role: Role::MinHeap, heap_factor: None, repetition: 1 };
-        self.step(
-            index,
-            (self.name(index, Some(variant)) + "-minheap", placement),
-            |children: &Children, subject: &mut Subject| {
-                minheap::search(settings, peak_live, |settings: &Settings| {
-                    Ok(subject.judge(children.run(&subject.job, settings)?, settings))
-                })
-            },
-        )
-        .map(drop)
+        if self.subjects[index].peak_live.is_some() {
+            let settings: &Settings = &self.plan.variants[variant];
+            let step: (String, Placement) =
+                (self.name(index, Some(variant)) + "-minheap", Placement::untimed(Role::MinHeap));
+            self.step(index, step, |children: &Children, subject: &mut Subject| {
+                subject.min_heap(children, settings)
+            })?;
+        }
+        Ok(())
     }
 }

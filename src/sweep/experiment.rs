@@ -10,8 +10,9 @@ use gclab_gc::SlicePolicy;
 use gclab_workloads::{Job, WORKLOADS, Workload};
 use serde::{Deserialize, Serialize};
 
-/// The workloads of the default sweep.
-const DEFAULT_WORKLOADS: &[&str] = &["binary-trees", "gcbench", "life", "words", "assemble"];
+/// The workloads of the default sweep. At its own size, `splay` would collect only once or twice.
+const DEFAULT_WORKLOADS: [&str; 6] =
+    ["binary-trees", "gcbench", "splay nodes=400 steps=150", "cache", "header-table", "queue"];
 const DEFAULT_COLLECTORS: [&str; 3] = ["fixed-arena", "page-linked", "generational"];
 const DEFAULT_FACTORS: [f64; 3] = [3.0, 4.0, 6.0];
 
@@ -47,6 +48,16 @@ pub(crate) struct WorkloadEntry {
 }
 
 impl WorkloadEntry {
+    /// A program's name and `name=value` words, with spaces between.
+    fn with_params(line: &str) -> WorkloadEntry {
+        let params = line.split(' ').filter_map(|word: &str| word.split_once('='));
+        let params = params
+            .map(|(name, value): (&str, &str)| (name.to_owned(), Scalar::Text(value.to_owned())));
+        WorkloadEntry {
+            params: params.collect(),
+            ..WorkloadEntry::new(line.split(' ').next().unwrap_or(line))
+        }
+    }
     pub(crate) fn new(program: &str) -> WorkloadEntry {
         WorkloadEntry { program: program.to_owned(), ..WorkloadEntry::default() }
     }
@@ -90,7 +101,7 @@ impl Default for Experiment {
             minheap: false,
             shard: None,
             sweep: BTreeMap::new(),
-            workloads: DEFAULT_WORKLOADS.iter().copied().map(WorkloadEntry::new).collect(),
+            workloads: DEFAULT_WORKLOADS.map(WorkloadEntry::with_params).to_vec(),
         }
     }
 }

@@ -8,11 +8,13 @@ mod folder;
 mod minheap;
 mod plan;
 mod reading;
+mod subject;
 
 pub(crate) use child::{Children, end_with_parent};
-pub(crate) use driver::{Subject, run};
+pub(crate) use driver::run;
 pub(crate) use experiment::Experiment;
 pub(crate) use flags::{ExperimentArguments, WorkloadArguments};
 pub(crate) use folder::Folder;
 pub(crate) use plan::Plan;
-pub(crate) use reading::read_results;
+pub(crate) use reading::{is_sweep, read_results};
+pub(crate) use subject::Subject;

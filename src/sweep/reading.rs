@@ -18,7 +18,7 @@ pub(crate) fn read_results(paths: &[PathBuf]) -> Result<Results, Failure> {
     // A folder that is named twice, or copied, must not narrow the intervals.
     let mut seen: HashSet<String> = HashSet::new();
     for path in paths {
-        let files: Vec<PathBuf> = if path.join(MANIFEST).exists() {
+        let files: Vec<PathBuf> = if is_sweep(path) {
             add_manifest(&mut results, Manifest::read(path)?, path);
             json_files(&path.join(RECORDS))?
         } else if path.is_file() {
@@ -42,6 +42,10 @@ pub(crate) fn read_results(paths: &[PathBuf]) -> Result<Results, Failure> {
         }
     }
     Ok(results)
+}
+
+pub(crate) fn is_sweep(path: &Path) -> bool {
+    path.join(MANIFEST).exists()
 }
 
 fn add_manifest(results: &mut Results, manifest: Manifest, path: &Path) {

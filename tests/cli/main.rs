@@ -2,5 +2,6 @@
 
 mod compare;
 mod harness;
+mod results;
 mod run;
 mod slices;

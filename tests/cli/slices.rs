@@ -3,7 +3,7 @@ use crate::harness::*;
 #[test]
 fn the_laboratory_names_growth_and_a_winner() {
     let desk = Desk::new();
-    desk.gclab("slices keep-prefix count=40 consume-rest tokens=1000 --runs 1 --json s.json")
+    desk.gclab("slices keep-prefix count=200 consume-rest tokens=1000 --runs 1 --json s.json")
         .expect(0, &["The winner:"]);
     let summary = |program: usize| {
         let result = desk.json("s.json")["programs"][program].clone();

@@ -51,7 +51,7 @@ pub struct Param {
     pub name: String,
     /// The value when none is given.
     pub default: ParamValue,
-    /// The bounds of an integer or a size.
+    /// The bounds of a number or a size.
     pub range: Option<RangeInclusive<i64>>,
     /// The values that text may take; empty if it may take any.
     pub choices: Vec<String>,
@@ -76,9 +76,16 @@ impl Param {
         let value: ParamValue = value.ok_or_else(|| refusal(expected))?;
         let range: RangeInclusive<i64> =
             self.range.clone().unwrap_or(Word::MIN_INT..=Word::MAX_INT);
-        if matches!(value, ParamValue::Int(_) | ParamValue::Size(_))
-            && !value.as_int().is_some_and(|number: i64| range.contains(&number))
-        {
+        let is_within: bool = match value {
+            ParamValue::Int(_) | ParamValue::Size(_) => {
+                value.as_int().is_some_and(|number: i64| range.contains(&number))
+            }
+            ParamValue::Float(number) if self.range.is_some() => {
+                (*range.start() as f64..=*range.end() as f64).contains(&number)
+            }
+            _ => true,
+        };
+        if !is_within {
             return Err(refusal(&format!("from {} to {}", range.start(), range.end())));
         }
         Ok(value)

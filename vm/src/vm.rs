@@ -130,6 +130,8 @@ fn new_machine(unit: Arc<Unit>, setup: Setup) -> Machine {
             random: Random::new(setup.seed),
             loaded: HashMap::new(),
             loaded_size: 0,
+            request_start: None,
+            requests: None,
         },
         arguments: Vec::new(),
     }

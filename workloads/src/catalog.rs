@@ -1,7 +1,7 @@
 //! The workloads that are embedded in the binary.
 
 use crate::Job;
-use crate::models::{allocation, slices, text};
+use crate::models::{allocation, patterns, slices, text};
 
 /// A built-in program.
 #[derive(Debug)]
@@ -55,4 +55,12 @@ workloads! {
     "windows" ".asm" slices::windows,
     "many-views" ".asm" slices::many_views,
     "array-views" ".asm" slices::array_views,
+    "splay" ".asm" patterns::splay,
+    "cache" ".asm" patterns::cache,
+    "queue" ".asm" patterns::queue,
+    "fragment" ".asm" patterns::fragment,
+    "big-array" ".asm" patterns::big_array,
+    "deep-stack" ".asm" patterns::deep_stack,
+    "long-list" ".asm" patterns::long_list,
+    "synthetic" ".asm" patterns::synthetic,
 }

@@ -9,14 +9,14 @@ use gclab_vm::{AnyVm, Ending, Monitor};
 
 use crate::digest::OutputDigest;
 use crate::launch::launch;
-use crate::record::{Distribution, Output, Timing};
+use crate::record::{Distribution, Latency, Output, Timing};
 use crate::{Job, Outcome, Record, Settings, explain, panics};
 
 /// Who sees a run as it goes.
 pub struct Watch<'a> {
     /// Takes the program's output.
     pub output: Box<dyn Write>,
-    /// Whether to keep every pause and the output's digest, for a record.
+    /// Whether to keep every pause and request, and the output's digest.
     pub recording: bool,
     /// Hears of each pause.
     pub listener: Option<PauseListener>,
@@ -83,14 +83,22 @@ pub fn run(job: &Job, settings: &Settings, watch: Watch<'_>) -> Finished {
     });
 
     let mut finished: Finished = match panics::catch(|| launch(job, settings, output, None)) {
-        Ok(Ok(mut vm)) => drive(&mut *vm, settings, record_pause, monitor),
+        Ok(Ok(mut vm)) => {
+            if recording {
+                vm.parts().0.keep_requests();
+            }
+            drive(&mut *vm, settings, record_pause, monitor)
+        }
         Ok(Err(refusal)) => Finished::without_a_run(Outcome::HeapRefused, refusal),
         Err(panic) => {
             Finished::without_a_run(Outcome::CollectorFault, explain::faulty(settings, &panic))
         }
     };
     let PauseLog { lengths, total_ns, pauses }: PauseLog = log.take();
-    finished.timing = Timing::new(finished.timing.wall_ns, total_ns, &lengths, &finished.counters);
+    finished.timing = Timing {
+        latency: finished.timing.latency,
+        ..Timing::new(finished.timing.wall_ns, total_ns, &lengths, &finished.counters)
+    };
     Finished { output: digest.output(), pauses, ..finished }
 }
 
@@ -126,6 +134,7 @@ fn drive(
     let (outcome, message): (Outcome, Option<String>) = explain::ending(ending, vm, settings);
     let mut counters: Counters = panics::catch(|| vm.parts().1.counters()).unwrap_or_default();
     counters.insert("instructions".to_owned(), vm.parts().0.instructions());
-    let timing: Timing = Timing { wall_ns, ..Timing::default() };
+    let timing: Timing =
+        Timing { wall_ns, latency: Latency::of(vm.parts().0.requests()), ..Timing::default() };
     Finished { message, counters, timing, ..Finished::without_a_run(outcome, String::new()) }
 }

@@ -201,7 +201,8 @@ impl<C: Collector + ?Sized> Heap<C> {
         *counters.entry("slice_bytes_copied".to_owned()).or_default() +=
             self.allocation.slice_bytes_copied.0;
         let work: Work = self.memory.work();
-        let sizes: [(&str, Bytes); 6] = [
+        let sizes: [(&str, Bytes); 7] = [
+            ("bytes_at_end", self.occupied().bytes()),
             ("bytes_allocated", self.allocation.size.bytes()),
             ("bytes_copied", work.copied),
             ("bytes_marked", work.marked),

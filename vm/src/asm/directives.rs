@@ -70,7 +70,7 @@ impl Parser {
         };
         if matches!(param.default, ParamValue::Text(_)) && line.accept("in") {
             param.choices = line.list("|", Line::text)?;
-        } else if param.default.as_int().is_some() && line.accept("in") {
+        } else if !matches!(param.default, ParamValue::Bool(_)) && line.accept("in") {
             let least: i64 = line.integer()?;
             line.expect("..")?;
             param.range = Some(least..=line.integer()?);

@@ -7,6 +7,7 @@ pub(crate) mod stack;
 
 use std::collections::HashMap;
 use std::io::Write;
+use std::ops::Range;
 use std::sync::Arc;
 
 use gclab_gc::{Site, Value};
@@ -24,6 +25,9 @@ pub(crate) struct Host {
     /// The unit that each text given to `load` became.
     pub(crate) loaded: HashMap<Arc<str>, usize>,
     pub(crate) loaded_size: usize,
+    pub(crate) request_start: Option<u64>,
+    /// The times of the requests that have ended, if they are being kept.
+    pub(crate) requests: Option<Vec<Range<u64>>>,
 }
 
 /// The code, the stack, the globals and the constants: everything that holds roots.
@@ -51,6 +55,16 @@ impl Machine {
     /// Whether the program has begun and not ended.
     pub fn is_running(&self) -> bool {
         self.pc != crate::code::EXIT
+    }
+
+    /// Keeps the times of the program's requests from now on.
+    pub fn keep_requests(&mut self) {
+        self.host.requests = Some(Vec::new());
+    }
+
+    /// When each of those requests started and ended, on the run's clock.
+    pub fn requests(&self) -> &[Range<u64>] {
+        self.host.requests.as_deref().unwrap_or_default()
     }
 
     /// Writes out what the program has printed.

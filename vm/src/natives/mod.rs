@@ -57,6 +57,8 @@ natives! {
     "input" "" 0..=0, host::input, "A new string of the `--input` file's bytes, or nil without one";
     "random" "[n]" 0..=1, host::random,
         "An integer from 0 up to `n`, or with no `n` a float from 0 up to 1; `--seed` fixes the sequence";
+    "request-start" "" 0..=0, host::request_start, "Marks the start of a request, whose latency is then recorded";
+    "request-end" "" 0..=0, host::request_end, "Marks its end";
     "text" "a..." ANY, text::text, "A new string of what `write` would write";
     "number" "s" 1..=1, text::number, "The integer or float that decimal text spells, or nil";
     "decode" "buffer" 1..=1, text::decode, "A new string of a buffer's bytes";

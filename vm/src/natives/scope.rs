@@ -65,6 +65,11 @@ impl<'s> Scope<'s> {
         &mut self.machine.host
     }
 
+    /// The run's clock. It is for the record, and must never reach the program.
+    pub(super) fn now_ns(&self) -> u64 {
+        self.heap.elapsed_ns()
+    }
+
     pub(super) fn code(&self) -> &Code {
         &self.machine.code
     }

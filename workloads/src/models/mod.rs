@@ -2,6 +2,7 @@
 //! otherwise with ordinary collections. No model runs the machine or touches its heap.
 
 pub(crate) mod allocation;
+pub(crate) mod patterns;
 pub(crate) mod slices;
 pub(crate) mod text;
 

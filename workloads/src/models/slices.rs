@@ -22,7 +22,7 @@ pub(crate) fn keep_prefix(job: &Job) -> String {
     kept((0..job.count("count")).map(|index: usize| vec![letter(index); length]))
 }
 
-fn letters(start: usize, end: usize) -> Vec<u8> {
+pub(super) fn letters(start: usize, end: usize) -> Vec<u8> {
     (start..end).map(letter).collect()
 }
 

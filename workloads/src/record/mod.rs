@@ -2,6 +2,7 @@
 
 mod file;
 mod host;
+mod latency;
 mod timing;
 
 use std::collections::BTreeMap;
@@ -14,6 +15,7 @@ use crate::{Job, Settings};
 pub use file::{FORMAT, read_versioned};
 pub(crate) use host::available_memory;
 pub use host::{Build, Host};
+pub use latency::Latency;
 pub use timing::{Distribution, Quantiles, Timing};
 
 /// How a run ended.
@@ -192,6 +194,13 @@ pub struct Placement {
     pub heap_factor: Option<f64>,
     /// Which repetition it is, from 1.
     pub repetition: u32,
+}
+
+impl Placement {
+    /// The place of a run that is made once, and not for its time.
+    pub fn untimed(role: Role) -> Placement {
+        Placement { role, heap_factor: None, repetition: 1 }
+    }
 }
 
 /// One run.

@@ -123,6 +123,9 @@ pub struct Timing {
     pub allocated_bytes_per_second: f64,
     /// The lengths of the pauses.
     pub pause_ns: Quantiles,
+    /// The latency of the requests, if the program marked any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub latency: Option<super::Latency>,
 }
 
 impl Timing {
@@ -143,6 +146,7 @@ impl Timing {
             instructions_per_second: per_second("instructions").round(),
             allocated_bytes_per_second: per_second("bytes_allocated").round(),
             pause_ns: pauses.quantiles(),
+            latency: None,
         }
     }
 }

@@ -21,6 +21,14 @@ pub const SMALL: &[&str] = &[
     "windows size=1200 width=50",
     "many-views size=100000 length=30",
     "array-views rounds=6 length=300",
+    "splay nodes=150 depth=2 steps=10",
+    "cache requests=2000 capacity=100 keys=400",
+    "queue length=3000 operations=40000",
+    "fragment batch=40K rounds=5",
+    "big-array length=20000 stores=500 garbage=60",
+    "deep-stack depth=2000 rounds=2",
+    "long-list length=10000 rounds=3",
+    "synthetic objects=10000 live=100K mutation=1.5",
 ];
 
 pub fn job(line: &str) -> Job {

@@ -1,0 +1,58 @@
+//! All the files of a report.
+
+use crate::chart::{Chart, summary_charts, workload_charts};
+use crate::format::slug;
+use crate::{Analysis, html, markdown, tidy};
+
+/// The folder, within a report's, that holds the charts.
+pub const CHARTS: &str = "charts";
+/// The page to open.
+pub const PAGE: &str = "report.html";
+
+/// A chart that has been drawn.
+pub(crate) struct Figure {
+    file: String,
+    pub(crate) description: String,
+    pub(crate) svg: String,
+}
+
+/// The charts of one section.
+pub(crate) struct Figures {
+    pub(crate) main: Vec<Figure>,
+    pub(crate) occupancy: Vec<Figure>,
+}
+
+fn drawn(prefix: &str, (main, occupancy): (Vec<Chart>, Vec<Chart>)) -> Figures {
+    let draw = |chart: &Chart| -> Figure {
+        let description: String = format!("{}: {}", chart.title, chart.subtitle);
+        Figure {
+            file: format!("{CHARTS}/{prefix}-{}.svg", chart.id),
+            description,
+            svg: chart.svg(),
+        }
+    };
+    Figures {
+        main: main.iter().map(draw).collect(),
+        occupancy: occupancy.iter().map(draw).collect(),
+    }
+}
+
+/// Each file's relative path and contents.
+pub fn files(analysis: &Analysis<'_>) -> Vec<(String, Vec<u8>)> {
+    let mut sections: Vec<Figures> = vec![drawn("summary", (summary_charts(analysis), Vec::new()))];
+    for (number, workload) in (1..).zip(&analysis.results.workloads) {
+        let prefix: String = format!("{:02}-{}", number as u32, slug(&workload.job.program.name));
+        sections.push(drawn(&prefix, workload_charts(analysis, workload)));
+    }
+    let mut files: Vec<(String, Vec<u8>)> = vec![
+        (PAGE.to_owned(), html::page(analysis, &sections).into()),
+        ("summary.md".to_owned(), markdown::summary(analysis).into()),
+        ("runs.csv".to_owned(), tidy::runs(analysis.results)),
+        ("cells.csv".to_owned(), tidy::cells(analysis.results)),
+    ];
+    let figures = sections
+        .into_iter()
+        .flat_map(|section: Figures| section.main.into_iter().chain(section.occupancy));
+    files.extend(figures.map(|figure: Figure| (figure.file, figure.svg.into())));
+    files
+}

@@ -1,0 +1,126 @@
+//! Axes: their ranges, scales and ticks.
+
+use std::ops::Range;
+
+use plotters::coord::ranged1d::{
+    BoldPoints, KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter,
+};
+use plotters::coord::types::RangedCoordf64;
+
+use crate::format::time_unit;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Axis {
+    /// What is measured, with its unit unless the ticks have it.
+    pub(crate) label: String,
+    pub(crate) range: Range<f64>,
+    pub(crate) is_logarithmic: bool,
+    pub(crate) ticks: Vec<(f64, String)>,
+}
+
+/// A tick's number, without the noise of binary fractions.
+fn plain(number: f64) -> String {
+    format!("{number:.6}").trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+pub(super) fn extent(values: impl IntoIterator<Item = f64>) -> Range<f64> {
+    let widen = |range: Range<f64>, value: f64| -> Range<f64> {
+        range.start.min(value)..range.end.max(value)
+    };
+    Some(values.into_iter().fold(f64::MAX..f64::MIN, widen))
+        .filter(|range: &Range<f64>| range.start <= range.end)
+        .unwrap_or(0.0..1.0)
+}
+
+impl Axis {
+    /// Round ticks over a range, counted in `unit`.
+    pub(super) fn linear(label: String, range: Range<f64>, unit: f64) -> Axis {
+        let range: Range<f64> = range.start..range.end.max(range.start + unit / 100.0);
+        let ticks: Vec<f64> =
+            RangedCoordf64::from(range.start / unit..range.end / unit).key_points(BoldPoints(7));
+        let ticks: Vec<(f64, String)> =
+            ticks.into_iter().map(|tick: f64| (tick * unit, plain(tick.abs()))).collect();
+        Axis { label, range, is_logarithmic: false, ticks }
+    }
+
+    pub(super) fn time(what: &str, most: f64) -> Axis {
+        let (name, unit): (&str, f64) = time_unit(most);
+        Axis::linear(format!("{what} ({name})"), 0.0..most, unit)
+    }
+
+    pub(super) fn bytes(what: &str, most: f64) -> Axis {
+        let units: [(&str, f64); 3] = [("GiB", 1073741824.0), ("MiB", 1048576.0), ("KiB", 1024.0)];
+        let (name, unit): (&str, f64) =
+            units.into_iter().find(|unit: &(&str, f64)| most >= unit.1).unwrap_or(("bytes", 1.0));
+        Axis::linear(format!("{what} ({name})"), 0.0..most.max(1.0), unit)
+    }
+
+    /// Whole decades of time around a range.
+    pub(super) fn log_time(label: &str, range: Range<f64>) -> Axis {
+        let low: i32 = range.start.max(1.0).log10().floor() as i32;
+        let high: i32 = (range.end.max(1.0).log10().ceil() as i32).max(low + 1);
+        let tick = |power: i32| -> (f64, String) {
+            let (time, (name, unit)): (f64, (&str, f64)) =
+                (10f64.powi(power), time_unit(10f64.powi(power)));
+            (time, format!("{} {name}", plain(time / unit)))
+        };
+        Axis {
+            label: label.to_owned(),
+            range: 10f64.powi(low)..10f64.powi(high),
+            is_logarithmic: true,
+            ticks: (low..=high).step_by(1 + (high - low) as usize / 8).map(tick).collect(),
+        }
+    }
+
+    /// Named positions, with half a step of room at each end.
+    pub(super) fn named(label: &str, ticks: Vec<(f64, String)>) -> Axis {
+        let span: Range<f64> = extent(ticks.iter().map(|tick: &(f64, String)| tick.0));
+        let margin: f64 = if ticks.len() > 1 {
+            (span.end - span.start) / (ticks.len() - 1) as f64 / 2.0
+        } else {
+            0.5
+        };
+        Axis {
+            label: label.to_owned(),
+            range: span.start - margin..span.end + margin,
+            is_logarithmic: false,
+            ticks,
+        }
+    }
+}
+
+impl Ranged for Axis {
+    type FormatOption = NoDefaultFormatting;
+    type ValueType = f64;
+
+    fn map(&self, value: &f64, (from, to): (i32, i32)) -> i32 {
+        let scale = |value: f64| -> f64 {
+            if self.is_logarithmic { value.max(self.range.start).ln() } else { value }
+        };
+        let share: f64 = (scale(*value) - scale(self.range.start))
+            / (scale(self.range.end) - scale(self.range.start));
+        from + (f64::from(to - from) * share.clamp(0.0, 1.0)).round() as i32
+    }
+
+    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
+        self.ticks
+            .iter()
+            .filter(|_: &&(f64, String)| !hint.weight().allow_light_points())
+            .map(|tick: &(f64, String)| tick.0)
+            .collect()
+    }
+
+    fn range(&self) -> Range<f64> {
+        self.range.clone()
+    }
+}
+
+impl ValueFormatter<f64> for Axis {
+    fn format_ext(&self, value: &f64) -> String {
+        self.ticks
+            .iter()
+            .find(|tick: &&(f64, String)| tick.0 == *value)
+            .map(|tick: &(f64, String)| tick.1.clone())
+            .unwrap_or_default()
+    }
+}

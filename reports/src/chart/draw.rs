@@ -1,0 +1,216 @@
+//! Drawing a chart. The background is clear and the text grey, so a file suits light and dark alike.
+
+use plotters::coord::Shift;
+use plotters::coord::cartesian::Cartesian2d;
+use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
+
+use super::palette::Style;
+use super::{Axis, Chart, Point, Series, Shape};
+use crate::format::one_line;
+
+const WIDTH: u32 = 460;
+const HEADING: u32 = 46;
+const PLOT: u32 = 250;
+const ROW: u32 = 20;
+/// About how wide a character of the usual size is.
+const CHARACTER: usize = 7;
+const INK: RGBColor = RGBColor(0x76, 0x76, 0x76);
+
+type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
+type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
+type Pixel = (i32, i32);
+
+/// Plotters divides a font's size by this.
+fn font(pixels: f64) -> TextStyle<'static> {
+    ("sans-serif", pixels * 1.24).into_font().color(&INK)
+}
+
+/// Text cut in the middle, where names differ least.
+fn fitted(text: &str, room: usize) -> String {
+    let characters: Vec<char> = one_line(text).chars().collect();
+    if characters.len() <= room {
+        return String::from_iter(characters);
+    }
+    format!(
+        "{}…{}",
+        String::from_iter(&characters[..room / 2 - 1]),
+        String::from_iter(&characters[characters.len() - room / 2..])
+    )
+}
+
+impl Chart {
+    pub(crate) fn svg(&self) -> String {
+        let entries: Vec<&Series> =
+            self.series.iter().filter(|series: &&Series| !series.name.is_empty()).collect();
+        let longest: usize =
+            entries.iter().map(|series: &&Series| series.name.chars().count()).max().unwrap_or(0);
+        let columns: usize = ((WIDTH as usize - 20) / (longest * CHARACTER + 36)).clamp(1, 3);
+        let has_bars: bool = self.series.iter().any(|series: &Series| series.shape == Shape::Bars);
+        let plot: u32 = if has_bars { 50 + 24 * self.y.ticks.len() as u32 } else { PLOT };
+        let note: String = self.failure_note();
+        let rows: u32 = entries.len().div_ceil(columns) as u32 + u32::from(!note.is_empty());
+
+        let mut svg: String = String::new();
+        let area: Area<'_> =
+            SVGBackend::with_string(&mut svg, (WIDTH, HEADING + plot + ROW * rows + 6))
+                .into_drawing_area();
+        let draw = || -> Drawn {
+            area.draw_text(&fitted(&self.title, 54), &font(15.0), (8, 6))?;
+            area.draw_text(&fitted(&self.subtitle, 72), &font(12.0), (8, 26))?;
+            self.plot(&area, plot, has_bars)?;
+            let row =
+                |index: usize| -> i32 { (HEADING + plot + ROW * index as u32 + ROW / 2) as i32 };
+            let beside: TextStyle<'_> = font(13.0).pos(Pos::new(HPos::Left, VPos::Center));
+            for (index, series) in entries.iter().enumerate() {
+                let (x, y): Pixel = (
+                    20 + (index % columns * (WIDTH as usize - 20) / columns) as i32,
+                    row(index / columns),
+                );
+                marker(&area, series.style, (x, y))?;
+                area.draw_text(&fitted(&series.name, 60), &beside, (x + 12, y))?;
+            }
+            if !note.is_empty() {
+                area.draw_text(&note, &beside, (14, row(rows as usize - 1)))?;
+            }
+            area.present()
+        };
+        draw().expect("writing to a string cannot fail");
+        drop(area);
+        svg
+    }
+
+    fn failure_note(&self) -> String {
+        let any = |wanted: bool| -> bool {
+            self.series
+                .iter()
+                .flat_map(|series: &Series| &series.failures)
+                .any(|failure: &(f64, bool)| failure.1 == wanted)
+        };
+        let notes: [(bool, &str); 2] =
+            [(true, "× at the top: out of memory"), (false, "! at the top: did not finish")];
+        let shown = notes.into_iter().filter(|note: &(bool, &str)| any(note.0));
+        shown.map(|note: (bool, &str)| note.1).collect::<Vec<&str>>().join("; ")
+    }
+
+    fn plot(&self, area: &Area<'_>, height: u32, has_bars: bool) -> Drawn {
+        let mut y: Axis = self.y.clone();
+        y.ticks.iter_mut().for_each(|tick: &mut (f64, String)| tick.1 = fitted(&tick.1, 30));
+        let widest: usize =
+            y.ticks.iter().map(|tick: &(f64, String)| tick.1.chars().count()).max().unwrap_or(0);
+        let frame: Area<'_> = area.clone().shrink((0, HEADING), (WIDTH, height));
+        let mut context: ChartContext<'_, SVGBackend<'_>, Cartesian2d<Axis, Axis>> =
+            ChartBuilder::on(&frame)
+                .margin_top(6)
+                .margin_right(24)
+                .x_label_area_size(44)
+                .y_label_area_size((widest * CHARACTER) as u32 + if has_bars { 16 } else { 38 })
+                .build_cartesian_2d(self.x.clone(), y)?;
+        context
+            .configure_mesh()
+            .bold_line_style(INK.mix(0.2))
+            .axis_style(INK)
+            .label_style(font(12.0))
+            .axis_desc_style(font(12.0))
+            .x_desc(&self.x.label)
+            .y_desc(&self.y.label)
+            .draw()?;
+
+        let dodged: usize =
+            self.series.iter().filter(|series: &&Series| series.shape == Shape::Line(1)).count();
+        for (index, series) in self.series.iter().enumerate() {
+            // Collectors are set a little apart, so that their intervals do not hide each other.
+            let step: i32 = (50 / dodged.max(1) as i32).min(8);
+            let shift: i32 = if series.shape == Shape::Line(1) {
+                (2 * index as i32 + 1 - dodged as i32) * step / 2
+            } else {
+                0
+            };
+            let place = |x: f64, y: f64| -> Pixel {
+                let (across, down): Pixel = context.backend_coord(&(x, y));
+                (across + shift, down)
+            };
+            self.series(area, series, index, &place)?;
+        }
+        Ok(())
+    }
+
+    fn series(
+        &self,
+        area: &Area<'_>,
+        series: &Series,
+        index: usize,
+        place: &dyn Fn(f64, f64) -> Pixel,
+    ) -> Drawn {
+        let colour: RGBColor = series.style.colour;
+        let pixels: Vec<Pixel> =
+            series.points.iter().map(|point: &Point| place(point.x, point.y)).collect();
+        match series.shape {
+            Shape::Trace => area.draw(&PathElement::new(pixels, colour))?,
+            Shape::Line(every) => {
+                area.draw(&PathElement::new(pixels.clone(), colour.stroke_width(2)))?;
+                for point in &series.points {
+                    let Some((low, high)) = point.interval else { continue };
+                    let ((x, bottom), (_, top)): (Pixel, Pixel) =
+                        (place(point.x, low), place(point.x, high));
+                    let whisker: [Pixel; 6] = [
+                        (x - 3, top),
+                        (x + 3, top),
+                        (x, top),
+                        (x, bottom),
+                        (x - 3, bottom),
+                        (x + 3, bottom),
+                    ];
+                    area.draw(&PathElement::new(whisker, colour))?;
+                }
+                for &pixel in
+                    pixels.iter().rev().skip(index % every.min(pixels.len().max(1))).step_by(every)
+                {
+                    marker(area, series.style, pixel)?;
+                }
+            }
+            Shape::Bands => {
+                for point in &series.points {
+                    let (top, (right, bottom)): (Pixel, Pixel) =
+                        (place(point.x, self.y.range.end), place(point.x + point.y, 0.0));
+                    area.draw(&Rectangle::new(
+                        [(top.0, bottom - 8), (right.max(top.0 + 1), bottom)],
+                        colour.filled(),
+                    ))?;
+                }
+            }
+            Shape::Bars => {
+                for (point, (right, y)) in series.points.iter().zip(pixels) {
+                    let (left, _): Pixel = place(
+                        point.interval.map_or(0.0, |interval: (f64, f64)| interval.0),
+                        point.y,
+                    );
+                    area.draw(&Rectangle::new([(left, y - 8), (right, y + 8)], colour.filled()))?;
+                }
+            }
+        }
+        for &(x, lacked_memory) in &series.failures {
+            let style: TextStyle<'_> =
+                font(16.0).color(&colour).pos(Pos::new(HPos::Center, VPos::Top));
+            area.draw_text(
+                if lacked_memory { "×" } else { "!" },
+                &style,
+                place(x, self.y.range.end),
+            )?;
+        }
+        Ok(())
+    }
+}
+
+fn marker(area: &Area<'_>, style: Style, (x, y): Pixel) -> Drawn {
+    let outline: Vec<Pixel> =
+        style.marker.iter().map(|(across, down): &Pixel| (x + across, y + down)).collect();
+    if style.filled {
+        area.draw(&Polygon::new(outline, style.colour.filled()))
+    } else {
+        area.draw(&PathElement::new(
+            [&outline[..], &outline[..2]].concat(),
+            style.colour.stroke_width(2),
+        ))
+    }
+}

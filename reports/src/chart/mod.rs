@@ -1,0 +1,59 @@
+//! Charts as data, and as SVG.
+
+mod axis;
+mod draw;
+mod figures;
+mod palette;
+
+pub(crate) use axis::Axis;
+pub(crate) use figures::{summary_charts, workload_charts};
+
+/// A value at a position, with its interval if it has one.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Point {
+    pub(crate) x: f64,
+    pub(crate) y: f64,
+    pub(crate) interval: Option<(f64, f64)>,
+}
+
+impl Point {
+    pub(crate) fn new((x, y): (f64, f64)) -> Point {
+        Point { x, y, interval: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    /// A line with a marker at every `n`th point.
+    Line(usize),
+    /// A line with no markers.
+    Trace,
+    /// Bands from top to bottom: each starts at `x` and is `y` wide.
+    Bands,
+    /// Horizontal bars in row `y`, from the start of the interval to `x`.
+    Bars,
+}
+
+/// One collector's figures, or one part of a stack of bars.
+#[derive(Clone, Debug)]
+pub(crate) struct Series {
+    /// Empty if it needs no entry in the legend.
+    pub(crate) name: String,
+    pub(crate) style: palette::Style,
+    pub(crate) shape: Shape,
+    pub(crate) points: Vec<Point>,
+    /// Where there is no figure, and whether that is for lack of memory.
+    pub(crate) failures: Vec<(f64, bool)>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Chart {
+    /// Part of its file's name.
+    pub(crate) id: String,
+    pub(crate) title: String,
+    /// What it is of.
+    pub(crate) subtitle: String,
+    pub(crate) x: Axis,
+    pub(crate) y: Axis,
+    pub(crate) series: Vec<Series>,
+}

@@ -1,0 +1,112 @@
+//! The report as one page that needs nothing else. The template escapes all text.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use crate::bundle::Figures;
+use crate::format::one_line;
+use crate::results::{Cell, Workload};
+use crate::tables::LEGEND;
+use crate::{Analysis, Table};
+
+fn table(table: &Table) -> Markup {
+    let class = |column: usize| -> Option<&str> { (column < table.labels).then_some("label") };
+    html! {
+        div.scroll tabindex="0" {
+            table {
+                thead { tr { @for (column, heading) in table.headings.iter().enumerate() { th class=[class(column)] { (heading) } } } }
+                tbody {
+                    @for (index, row) in table.rows.iter().enumerate() {
+                        tr.group[table.labels > 1 && index > 0 && table.rows[index - 1][0] != row[0]] {
+                            @for (column, cell) in row.iter().enumerate() { td class=[class(column)] { (cell) } }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn charts(figures: &[crate::bundle::Figure]) -> Markup {
+    html! {
+        div.charts {
+            @for figure in figures { figure role="img" aria-label=(one_line(&figure.description)) { (PreEscaped(&figure.svg)) } }
+        }
+    }
+}
+
+fn section(
+    analysis: &Analysis<'_>,
+    number: usize,
+    workload: &Workload,
+    figures: &Figures,
+) -> Markup {
+    let cells = analysis.results.cells(workload).filter_map(|cell: &Cell| {
+        Some((
+            format!("{} at {}: {}", cell.variant, cell.level.name(), cell.outcome.name()),
+            cell.message.as_ref()?,
+        ))
+    });
+    let survey = workload.survey_failure.iter().map(
+        |(outcome, message): &(gclab_workloads::Outcome, String)| {
+            (format!("Finding the peak live size: {}", outcome.name()), message)
+        },
+    );
+    html! {
+        h2 id={ "w" (number) } { (one_line(&workload.title())) }
+        (charts(&figures.main))
+        @if !workload.cells.is_empty() { (table(&analysis.workload_table(workload))) }
+        @if !figures.occupancy.is_empty() {
+            details open[figures.occupancy.len() <= 3] { summary { "Heap occupancy over time" } (charts(&figures.occupancy)) }
+        }
+        @for (title, contents) in analysis.details(workload) { details { summary { (title) } (table(&contents)) } }
+        @for (title, message) in survey.chain(cells) {
+            details { summary { (one_line(&title)) } pre { @for line in message.lines() { (one_line(line)) "\n" } } }
+        }
+    }
+}
+
+/// `figures` has the summary's charts, and then each workload's.
+pub(crate) fn page(analysis: &Analysis<'_>, figures: &[Figures]) -> String {
+    let workloads: &[Workload] = &analysis.results.workloads;
+    let summary: Table = analysis.summary_table();
+    let page: Markup = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
+                title { "gclab report" }
+                style { (PreEscaped(include_str!("report.css"))) }
+            }
+            body {
+                h1 { "gclab report" }
+                h2 { "Findings" }
+                @for finding in analysis.findings() {
+                    section.warning[finding.topic == "Warning"] {
+                        h3 { (finding.topic) }
+                        ul { @for sentence in &finding.sentences { li { (sentence) } } }
+                    }
+                }
+                nav {
+                    @for (number, workload) in (1..).zip(workloads) { a href={ "#w" (number) } { (one_line(&workload.label)) } " " }
+                    a href="#method" { "Method" }
+                }
+                @if !summary.is_empty() {
+                    h2 { "Summary across workloads" }
+                    p { "Ratios are against " (one_line(analysis.results.baseline())) ", and less is better. " (LEGEND) }
+                    (charts(&figures[0].main))
+                    (table(&summary))
+                }
+                @for (number, workload) in (1..).zip(workloads) { (section(analysis, number, workload, &figures[number])) }
+                h2 #method { "Method" }
+                @for paragraph in analysis.method() { p { (paragraph) } }
+                @if !analysis.results.commands.is_empty() {
+                    h3 { "To reproduce" }
+                    pre { @for command in &analysis.results.commands { (one_line(command)) "\n" } }
+                }
+            }
+        }
+    };
+    page.into_string()
+}

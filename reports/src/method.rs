@@ -1,0 +1,56 @@
+//! How the figures were obtained, and where.
+
+use std::collections::BTreeSet;
+
+use gclab_workloads::record::{Build, Host};
+
+use crate::Analysis;
+use crate::format::{one_line, plural};
+use crate::results::Workload;
+
+impl Analysis<'_> {
+    /// The paragraphs that end a report.
+    pub(crate) fn method(&self) -> Vec<String> {
+        let mut paragraphs: Vec<String> = vec![
+            format!(
+                "Each cell has {}. In a sweep, every run is a fresh process, made one at a time in a seeded random \
+                 order, and counts only if its output is right. A heap factor multiplies the workload's peak live \
+                 size under the share policy, or 1 MiB if that is more, so every collector gets the same bytes. The \
+                 budget covers spaces, copy reserve and side tables.",
+                self.results.runs_per_cell(),
+            ),
+            format!(
+                "An interval is the mean ± t(0.975, n − 1) · s / √n. A difference is shown only if Welch's test passes \
+                 at 5%, Holm-adjusted for the {} made here, and it exceeds the noise floor. Figures across workloads \
+                 are geometric means of ratios, with a seeded bootstrap interval over the runs, for the workloads that \
+                 every collector finished.",
+                plural(self.tests, "comparison"),
+            ),
+            "Percentiles come from HDR histograms of three significant digits, merged across runs. Lower-bound \
+             overhead (LBO) is a cell's time over the least mean time outside pauses of any cell of its workload. An \
+             interpreter's own time is large, so LBO here is not comparable with a JVM's; GC nanoseconds per \
+             allocated KiB are given too. Bounded mutator utilisation is the least share of any window of that \
+             length, or longer, in which the program ran. Metered latency also charges the requests that would have \
+             queued behind a pause."
+                .to_owned(),
+        ];
+        paragraphs.extend(self.noise_sentences());
+        let machines: BTreeSet<(&Host, &Build)> = self
+            .results
+            .workloads
+            .iter()
+            .map(|workload: &Workload| (&workload.host, &workload.build))
+            .collect();
+        for (
+            Host { id, os, arch, cpu, cores, memory_bytes },
+            Build { version, profile, executable_digest },
+        ) in machines
+        {
+            let digest: String =
+                executable_digest.as_deref().unwrap_or("unknown").chars().take(8).collect();
+            let cores: String = plural(*cores, "logical core");
+            paragraphs.push(format!("Host {id}: {cpu} ({arch}), {cores}, {memory_bytes} of RAM, {os}. gclab {version}, {profile} build {digest}."));
+        }
+        paragraphs.iter().map(|paragraph: &String| one_line(paragraph)).collect()
+    }
+}

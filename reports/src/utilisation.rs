@@ -1,0 +1,134 @@
+//! Minimum and bounded mutator utilisation: P. Cheng and G. Blelloch, "A parallel, real-time garbage
+//! collector", PLDI 2001.
+
+/// When a program was stopped.
+pub struct Stops {
+    /// Each pause's start and end, in order.
+    spans: Vec<(u64, u64)>,
+    /// The total of the pauses before each, and then of all.
+    paused_before: Vec<u64>,
+    length: u64,
+}
+
+impl Stops {
+    /// Pauses in order that do not overlap, as starts and ends, in a run of `length`.
+    pub fn new(spans: Vec<(u64, u64)>, length: u64) -> Stops {
+        let mut paused_before: Vec<u64> = vec![0];
+        for (index, (start, end)) in spans.iter().enumerate() {
+            paused_before.push(paused_before[index] + end - start);
+        }
+        Stops { spans, paused_before, length: length.max(1) }
+    }
+
+    /// The time spent paused before each of a rising series of moments.
+    fn paused_until(&self) -> impl FnMut(u64) -> u64 {
+        let mut ended: usize = 0;
+        move |moment: u64| {
+            ended += self.spans[ended..]
+                .iter()
+                .take_while(|span: &&(u64, u64)| span.1 <= moment)
+                .count();
+            self.paused_before[ended]
+                + self.spans.get(ended).map_or(0, |span: &(u64, u64)| moment.saturating_sub(span.0))
+        }
+    }
+
+    /// The least fraction of any window of this length in which the program ran.
+    pub fn mmu(&self, window: u64) -> f64 {
+        // A worst window can slide right until it starts with a pause or ends with the run.
+        let window: u64 = window.clamp(1, self.length);
+        let (mut until_start, mut until_end) = (self.paused_until(), self.paused_until());
+        let starts = self.spans.iter().map(|span: &(u64, u64)| span.0.min(self.length - window));
+        let worst: u64 = starts
+            .map(|start: u64| until_end(start + window) - until_start(start))
+            .max()
+            .unwrap_or(0);
+        1.0 - worst as f64 / window as f64
+    }
+
+    /// The least [`Stops::mmu`] of this window or any longer one.
+    ///
+    /// A longer window that is worse starts and ends with a pause. Each round finds the one that
+    /// most exceeds the share paused so far, which converges in a few (Dinkelbach's method).
+    pub fn bmu(&self, window: u64) -> f64 {
+        let window: u64 = window.clamp(1, self.length);
+        let mut share: f64 = 1.0 - self.mmu(window);
+        while let Some(worse) =
+            self.most_exceeding(share, window).filter(|&worse: &f64| worse > share)
+        {
+            share = worse;
+        }
+        1.0 - share
+    }
+
+    /// The share paused in the long enough window whose pauses most exceed `share` of it.
+    fn most_exceeding(&self, share: f64, window: u64) -> Option<f64> {
+        let excess = |paused: u64, moment: u64| -> f64 { paused as f64 - share * moment as f64 };
+        let opening =
+            |index: usize| -> f64 { excess(self.paused_before[index], self.spans[index].0) };
+        let (mut eligible, mut first): (usize, usize) = (0, 0);
+        let mut best: Option<(f64, usize, usize)> = None;
+        for (last, &(_, end)) in self.spans.iter().enumerate() {
+            while eligible <= last && self.spans[eligible].0 + window <= end {
+                first = if opening(eligible) < opening(first) { eligible } else { first };
+                eligible += 1;
+            }
+            let gain: f64 = excess(self.paused_before[last + 1], end) - opening(first);
+            if eligible > 0 && best.is_none_or(|(most, ..): (f64, usize, usize)| gain > most) {
+                best = Some((gain, first, last));
+            }
+        }
+        let (_, first, last): (f64, usize, usize) = best?;
+        Some(
+            (self.paused_before[last + 1] - self.paused_before[first]) as f64
+                / (self.spans[last].1 - self.spans[first].0) as f64,
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn a_case_worked_by_hand() {
+        let stops = Stops::new(vec![(10, 20), (30, 40)], 100);
+        // A window of 20 holds one pause, but one of 30 holds both.
+        assert_eq!(
+            [10, 20, 40, 100, 1000].map(|window| stops.mmu(window)),
+            [0.0, 0.5, 0.5, 0.8, 0.8]
+        );
+        assert!((stops.bmu(20) - 1.0 / 3.0).abs() < 1e-12);
+        assert_eq!(Stops::new(Vec::new(), 0).bmu(5), 1.0);
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn both_equal_a_search_of_every_window(
+            steps in prop::collection::vec((0..9u64, 0..6u64), 0..9), tail in 1..9u64
+        ) {
+            let (mut paused, mut spans) = (Vec::new(), Vec::new());
+            for (gap, pause) in steps {
+                paused.extend((0..gap + pause).map(|tick| tick >= gap));
+                spans.push((paused.len() as u64 - pause, paused.len() as u64));
+            }
+            paused.extend((0..tail).map(|_| false));
+            let stops = Stops::new(spans, paused.len() as u64);
+            let mut bound = 1f64;
+            for window in (1..=paused.len()).rev() {
+                let ran = paused.windows(window).map(|ticks| ticks.iter().filter(|tick| !**tick).count());
+                let least = ran.min().unwrap() as f64 / window as f64;
+                bound = bound.min(least);
+                prop_assert!((stops.mmu(window as u64) - least).abs() < 1e-9);
+                prop_assert!((stops.bmu(window as u64) - bound).abs() < 1e-9);
+            }
+        }
+    }
+}

@@ -1,0 +1,49 @@
+//! `gclab diff`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use gclab_reports::format::{one_line, plural};
+
+use crate::failure::{Failure, Status};
+use crate::{console, sweep};
+
+#[derive(Args)]
+pub(crate) struct Diff {
+    /// The earlier results folder
+    old: PathBuf,
+    /// The later one
+    new: PathBuf,
+    /// Exit with status 1 if a counter rose by more than this, or a cell no longer finishes
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    fail_above: Option<f64>,
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number: Option<f64> = text.trim_end_matches('%').parse().ok();
+    number
+        .filter(|number: &f64| (0.0..f64::INFINITY).contains(number))
+        .ok_or("write a percentage, such as 0 or 2.5")
+}
+
+impl Diff {
+    pub(crate) fn run(self) -> Result<(), Failure> {
+        let found: gclab_reports::diff::Diff = gclab_reports::diff::diff(
+            &sweep::read_results(&[self.old])?,
+            &sweep::read_results(&[self.new])?,
+        )?;
+        console::print_and_go_on(&found.text)?;
+        let Some(most) = self.fail_above else { return Ok(()) };
+        let passed = found.rises.iter().filter(|(_, rise): &&(String, f64)| *rise > most);
+        let lines: Vec<String> =
+            passed.map(|(what, _): &(String, f64)| format!("\n  {}", one_line(what))).collect();
+        match lines.len() {
+            0 => Ok(()),
+            count => Err(Status::Fault.because(format!(
+                "{} above {most}%:{}",
+                plural(count, "regression"),
+                lines.concat()
+            ))),
+        }
+    }
+}

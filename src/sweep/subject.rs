@@ -1,0 +1,63 @@
+//! A job that is being measured: its peak live size, and the output that it must print.
+
+use gclab_gc::{Bytes, SlicePolicy};
+use gclab_workloads::record::Survey;
+use gclab_workloads::{Job, Outcome, Record, Settings, digest};
+
+use super::child::{Children, run_arguments};
+use super::minheap;
+use crate::arguments::{command_name, shell_line};
+use crate::failure::Failure;
+
+/// A job, and what is known of it.
+pub(crate) struct Subject {
+    pub(crate) job: Job,
+    pub(crate) peak_live: Option<Bytes>,
+    /// The digest of the right output: the model's, or else that of the first run to finish.
+    answer: Option<String>,
+}
+
+impl Subject {
+    pub(crate) fn new(job: Job) -> Subject {
+        Subject { job, peak_live: None, answer: None }
+    }
+
+    /// Takes in a run's record, and marks it if its output is wrong.
+    pub(crate) fn judge(&mut self, mut record: Record, settings: &Settings) -> Record {
+        if record.outcome != Outcome::Ok {
+            return record;
+        }
+        if record.settings.slices == SlicePolicy::Share {
+            self.peak_live = self
+                .peak_live
+                .or(record.survey.as_ref().map(|survey: &Survey| survey.peak_live_bytes));
+        }
+        // The model runs only now that the job is known to end in good time.
+        let answer: &String = self.answer.get_or_insert_with(|| {
+            self.job
+                .expected_output()
+                .map_or(record.output.digest.clone(), |output: String| digest(output.as_bytes()))
+        });
+        if record.output.digest != *answer {
+            let input: Option<&str> =
+                self.job.input.as_ref().map(|input: &gclab_workloads::Input| input.name.as_str());
+            let words = [command_name(), "run".to_owned()]
+                .into_iter()
+                .chain(run_arguments(&self.job, input, settings));
+            record.message = Some(format!("`{}` printed the wrong output", shell_line(words)));
+            record.outcome = Outcome::WrongOutput;
+        }
+        record
+    }
+
+    /// The run in the least heap that suffices.
+    pub(crate) fn min_heap(
+        &mut self,
+        children: &Children,
+        settings: &Settings,
+    ) -> Result<Record, Failure> {
+        minheap::search(settings, self.peak_live.unwrap_or_default(), |settings: &Settings| {
+            Ok(self.judge(children.run(&self.job, settings)?, settings))
+        })
+    }
+}

@@ -1,0 +1,323 @@
+//! Sweeps that are interrupted, merged, damaged and compared, and the files of their reports.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use base64::Engine;
+use hdrhistogram::serialization::Deserializer;
+use hdrhistogram::serialization::interval_log::{IntervalLogIterator, LogEntry};
+use serde_json::{Value, json};
+
+use crate::harness::*;
+
+const FIXTURE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/format-1");
+const QUICK: &str = "--gc generational --heap 2M --runs 2";
+
+fn csv_rows(desk: &Desk, name: &str) -> Vec<BTreeMap<String, String>> {
+    csv::Reader::from_path(desk.path(name)).unwrap().deserialize().map(Result::unwrap).collect()
+}
+
+/// Every file is well formed, and no figure is missing from one.
+fn assert_sound_report(desk: &Desk, folder: &str) {
+    let charts =
+        desk.files(&format!("{folder}/charts")).into_iter().map(|name| format!("charts/{name}"));
+    for name in
+        charts.chain(["report.html", "summary.md", "runs.csv", "cells.csv"].map(str::to_owned))
+    {
+        let text = desk.read(&format!("{folder}/{name}"));
+        let mut words = text.split(|character: char| !character.is_alphanumeric());
+        assert!(!words.any(|word| word == "NaN" || word == "inf"), "{name}");
+        if name.ends_with(".svg") {
+            roxmltree::Document::parse(&text).expect(&name);
+        }
+    }
+}
+
+/// Writes records of `workload` that took these milliseconds, a tenth of them in one pause.
+fn forge(desk: &Desk, folder: &str, (workload, gc, role): (&str, &str, &str), times: &[u64]) {
+    if !desk.path("template.json").exists() {
+        desk.gclab("run fib n=1 --json template.json").expect(0, &[]);
+    }
+    for (index, time) in times.iter().enumerate() {
+        let mut record = desk.json("template.json");
+        let (wall, pause) = (time * 1_000_000, time * 100_000);
+        record["job"]["label"] = json!(workload);
+        record["settings"]["gc"] = json!(gc);
+        record["build"]["profile"] = json!("release");
+        record["placement"] = json!({ "role": role, "heap_factor": null, "repetition": index + 1 });
+        (record["timing"]["wall_ns"], record["timing"]["gc_ns"]) = (json!(wall), json!(pause));
+        (record["timing"]["pause_ns"]["count"], record["timing"]["pause_ns"]["max"]) =
+            (json!(1), json!(pause));
+        record["pauses"]["rows"] = json!([[0, pause, "full", "allocation", 0, 0, 0, 0, 0, 0]]);
+        desk.write(&format!("{folder}/{workload}-{gc}-{index}.json"), record.to_string());
+    }
+}
+
+#[test]
+fn a_difference_needs_both_the_test_and_the_noise_floor() {
+    for (slow, noise, verdict) in [
+        ([199, 200, 201], 101, "a is the fastest. Against a's time: b 2.00×"),
+        ([199, 200, 201], 250, "no difference in time was shown between a and b"),
+        ([20, 200, 380], 101, "no difference in time was shown between a and b"),
+    ] {
+        let desk = Desk::new();
+        forge(&desk, "in", ("work", "a", "timed"), &[99, 100, 101]);
+        forge(&desk, "in", ("work", "b", "timed"), &slow);
+        forge(&desk, "in", ("idle", "a", "noise-floor"), &[100]);
+        forge(&desk, "in", ("idle", "b", "noise-floor"), &[noise]);
+        desk.gclab("report in --out r").expect(0, &[verdict]);
+        // The least time outside pauses is 90 ms, and t(0.975, 2) is 4.303.
+        let cell = &csv_rows(&desk, "r/cells.csv")[0];
+        assert_eq!((&cell["lbo"][..5], &cell["half_interval_ns"][..4]), ("1.111", "2484"));
+    }
+}
+
+#[test]
+fn one_run_or_no_variance_or_nothing_in_common_gives_an_honest_report() {
+    let desk = Desk::new();
+    forge(&desk, "single", ("work", "a", "timed"), &[100]);
+    forge(&desk, "single", ("work", "b", "timed"), &[300]);
+    forge(&desk, "flat", ("work", "a", "timed"), &[100, 100]);
+    forge(&desk, "flat", ("work", "b", "timed"), &[100, 100]);
+    forge(&desk, "apart", ("one", "a", "timed"), &[100, 101]);
+    forge(&desk, "apart", ("other", "b", "timed"), &[100, 101]);
+    for (folder, text) in [
+        ("single", "no difference can be shown"),
+        ("flat", "no difference in time"),
+        ("apart", "none is ranked"),
+    ] {
+        desk.gclab(&format!("report {folder} --out {folder}-report")).expect(0, &[text]);
+        assert_sound_report(&desk, &format!("{folder}-report"));
+    }
+    desk.gclab("compare fib n=3 --gc generational --runs 1 --minheap --out quiet").expect(0, &[]);
+    assert_sound_report(&desk, "quiet");
+}
+
+#[test]
+fn the_stored_format_1_folder_still_opens_whole() {
+    let desk = Desk::new();
+    desk.gclab(&format!("report '{FIXTURE}' '{FIXTURE}' --out r"))
+        .expect(0, &["out of memory", "Minimum heaps"]);
+    assert_sound_report(&desk, "r");
+    let stored = std::fs::read_dir(format!("{FIXTURE}/records"))
+        .unwrap()
+        .map(|entry| std::fs::read(entry.unwrap().path()).unwrap());
+    let timed = stored
+        .map(|bytes| serde_json::from_slice::<Value>(&bytes).unwrap())
+        .filter(|record| record["placement"]["role"] == "timed");
+    let mut times: Vec<_> = timed
+        .filter(|record| record["outcome"] == "ok")
+        .map(|record| record["timing"]["wall_ns"].to_string())
+        .collect();
+    let mut reported: Vec<_> = csv_rows(&desk, "r/runs.csv")
+        .iter()
+        .map(|row| row["wall_ns"].clone())
+        .filter(|time| !time.is_empty())
+        .collect();
+    times.sort();
+    reported.sort();
+    assert!(times.len() > 4 && times == reported, "{times:?} {reported:?}");
+    for chart in ["time", "lbo", "pauses", "bmu", "latency-metered", "minheap", "occupancy-1"] {
+        assert!(desk.path(&format!("r/charts/01-cache-{chart}.svg")).exists(), "{chart}");
+    }
+}
+
+#[test]
+fn a_damaged_or_newer_record_is_named() {
+    let desk = Desk::new();
+    forge(&desk, "in", ("work", "a", "timed"), &[100]);
+    let good = desk.read("in/work-a-0.json");
+    desk.write("in/bad.json", &good[..200]).gclab("report in").expect(2, &["bad.json is damaged"]);
+    desk.write("in/bad.json", good.replace("\"gc_ns\":1", "\"gc_ns\":91"))
+        .gclab("report in")
+        .expect(2, &["bad.json is damaged"]);
+    desk.write("in/bad.json", r#"{"format": 2, "runs": []}"#)
+        .gclab("report in")
+        .expect(2, &["bad.json has format 2", "newer"]);
+}
+
+#[test]
+fn other_hosts_are_never_pooled() {
+    let desk = Desk::new();
+    forge(&desk, "in", ("work", "a", "timed"), &[100, 102]);
+    let mut record = desk.json("in/work-a-1.json");
+    record["host"]["id"] = json!("elsewhere");
+    desk.write("in/work-a-1.json", record.to_string())
+        .gclab("report in --out r")
+        .expect(0, &["work (host elsewhere)"]);
+    assert_eq!(
+        csv_rows(&desk, "r/cells.csv").iter().map(|row| &*row["runs"]).collect::<Vec<_>>(),
+        ["1", "1"]
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_users_text_stays_text() {
+    let desk = Desk::new();
+    let name = "=<img src=x onerror=a()>|*&\u{1}.asm";
+    desk.write(name, ".param p = \"\", \"help\"\nbuffer r0, 10\ngc");
+    desk.gclab(&format!("compare '{name}' 'p=</text><script>' {QUICK} --out r")).expect(0, &[]);
+    assert_sound_report(&desk, "r");
+    for file in ["r/report.html", "r/summary.md"] {
+        let prose: String =
+            desk.read(file).lines().filter(|line| !line.starts_with("    gclab")).collect();
+        assert!(
+            !prose.contains("<img")
+                && !prose.contains("<script")
+                && prose.contains("&lt;script&gt;"),
+            "{file}"
+        );
+    }
+    assert!(csv_rows(&desk, "r/runs.csv")[0]["workload"].starts_with("'=<img"));
+}
+
+#[test]
+fn shards_merge_into_the_whole_sweep() {
+    let desk = Desk::new();
+    for shard in 1..=2 {
+        desk.gclab(&format!("compare fib n=3 life size=4 queue operations=9 length=3 {QUICK} --shard {shard}/2 --out s{shard}")).expect(0, &[]);
+    }
+    desk.gclab("report s1 s2 --out all").expect(0, &[]);
+    let workloads = |folder: &str| csv_rows(&desk, &format!("{folder}/cells.csv")).len();
+    assert_eq!(["s1", "s2", "all"].map(workloads), [2, 1, 3]);
+    desk.gclab("compare --shard 0/2").expect(2, &["from 1 to N"]);
+}
+
+#[test]
+fn an_experiment_file_sweeps_an_option_and_finds_its_own_programs() {
+    let desk = Desk::new();
+    desk.write("lab/a.asm", ".param n = 1, \"help\"\nloadc r0, n\ncall 1, print");
+    desk.write(
+        "lab/e.toml",
+        "\u{feff}gc = [\"generational\"]\r\nheap = [\"1M\"]\r\nruns = 1\r\nbaseline = \"generational:nursery=64K\"\r\n\
+         [sweep]\r\nnursery = [\"32K\", 65536]\r\n[[workload]]\r\nprogram = \"a.asm\"\r\nparams = { n = 7 }\r\n",
+    );
+    desk.gclab("compare lab/e.toml --out r")
+        .expect(0, &["a.asm n=7", "generational:nursery=32K", "against generational:nursery=64K"]);
+    desk.write("typo.toml", "run = 3")
+        .gclab("compare typo.toml")
+        .expect(2, &["typo.toml", "unknown field `run`"]);
+}
+
+#[test]
+fn resuming_makes_only_the_missing_runs_and_refuses_changes() {
+    let desk = Desk::new();
+    desk.write("a.asm", "pack r0, 1")
+        .gclab(&format!("compare a.asm {QUICK} --out r"))
+        .expect(0, &[]);
+    let names: Vec<_> =
+        desk.files("r/records").iter().map(|name| format!("r/records/{name}")).collect();
+    let first = desk.read(&names[0]);
+    std::fs::remove_file(desk.path(&names[1])).unwrap();
+    desk.gclab("compare --resume r --runs 3").expect(2, &["settings have changed"]);
+    desk.gclab(&format!("compare a.asm {QUICK} --out r --resume")).expect(0, &["2 runs a cell"]);
+    assert_eq!(desk.read(&names[0]), first);
+    desk.write("a.asm", "pack r0, 2")
+        .gclab("compare --resume r")
+        .expect(2, &["a.asm or its input has changed"]);
+}
+
+#[test]
+fn a_hang_is_one_failed_cell() {
+    let desk = Desk::new();
+    desk.write("spin.asm", "again: jmp again");
+    desk.gclab(&format!("compare spin.asm fib n=3 {QUICK} --timeout 1 --out r"))
+        .expect(0, &["spin.asm, timeout"]);
+    assert_eq!(
+        csv_rows(&desk, "r/cells.csv").iter().map(|row| &*row["outcome"]).collect::<Vec<_>>(),
+        ["timeout", "ok"]
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn no_child_outlives_an_interrupted_or_killed_sweep() {
+    let wait_for = |condition: &dyn Fn() -> bool| {
+        let met = (0..3000).any(|_| {
+            condition() || {
+                std::thread::sleep(Duration::from_millis(10));
+                false
+            }
+        });
+        assert!(met);
+    };
+    for signal in ["INT", "KILL"] {
+        let desk = Desk::new();
+        desk.write("spin.asm", "again: jmp again");
+        let mut parent =
+            desk.command("compare spin.asm").stderr(std::process::Stdio::null()).spawn().unwrap();
+        let children = || {
+            std::fs::read_to_string(format!("/proc/{0}/task/{0}/children", parent.id()))
+                .unwrap()
+                .trim()
+                .to_owned()
+        };
+        wait_for(&|| !children().is_empty());
+        let status = format!("/proc/{}/status", children());
+        Ran::of(&mut desk.program("sh", &format!("-c 'kill -{signal} {}'", parent.id())))
+            .expect(0, &[]);
+        assert!(!parent.wait().unwrap().success());
+        wait_for(&|| {
+            std::fs::read_to_string(&status).ok().is_none_or(|text| text.contains("zombie"))
+        });
+        assert_eq!(desk.files("gclab-results-1/records"), [""; 0]);
+    }
+}
+
+#[test]
+fn diff_gates_on_counters_alone() {
+    let desk = Desk::new();
+    for (folder, length) in [("old", 99), ("same", 99), ("new", 109)] {
+        desk.write("a.asm", format!("array r0, {length}, 0"))
+            .gclab(&format!("compare a.asm --gc no-gc --heap 1M --runs 2 --out {folder}"));
+    }
+    desk.gclab("diff old same --fail-above 0").expect(0, &["identical"]);
+    desk.gclab("diff old new --fail-above 9.9").expect(1, &["bytes_allocated +10.0%"]);
+    desk.gclab("diff old new --fail-above 10").expect(0, &["800", "880"]);
+    desk.gclab("diff new old --fail-above 0").expect(0, &[]);
+    desk.gclab(&format!("diff old '{FIXTURE}' --fail-above 5")).expect(2, &["no cell in common"]);
+}
+
+#[test]
+fn the_minimum_heap_of_two_arenas_is_twice_the_live_size() {
+    let desk = Desk::new();
+    desk.write("a.asm", "buffer r0, 999992")
+        .gclab("minheap a.asm --gc fixed-arena,page-linked --json m.json")
+        .expect(0, &[]);
+    let found =
+        |row: usize| desk.json("m.json")["min_heaps"][row]["min_heap_bytes"].as_u64().unwrap();
+    assert!(
+        (2_000_000..2_022_000).contains(&found(0)) && (1_000_000..1_011_000).contains(&found(1))
+    );
+}
+
+#[test]
+fn the_exports_hold_every_pause() {
+    let desk = Desk::new();
+    desk.gclab("run cache requests=3000 --gc generational:nursery=32K --json r.json --trace-events t.json --hdr-log p.hlog --stats")
+        .expect(0, &["requests, metered"]);
+    let record = desk.json("r.json");
+    let pauses = record["counters"]["collections"].as_u64().unwrap();
+    assert!(pauses > 50 && record["timing"]["latency"]["simple_ns"]["count"] == 3000);
+
+    let events = desk.json("t.json")["traceEvents"].as_array().unwrap().clone();
+    let spans: Vec<_> = events.iter().filter(|event| event["ph"] == "X").collect();
+    let total: f64 = spans[1..].iter().map(|span| span["dur"].as_f64().unwrap()).sum();
+    assert_eq!(
+        (spans.len() as u64 - 1, (total * 1e3).round()),
+        (pauses, record["timing"]["gc_ns"].as_f64().unwrap())
+    );
+
+    let log = desk.read("p.hlog");
+    let count = |entry| match entry {
+        Ok(LogEntry::Interval(interval)) => {
+            let bytes = base64::engine::general_purpose::STANDARD
+                .decode(interval.encoded_histogram())
+                .unwrap();
+            Deserializer::new().deserialize::<u64, _>(&mut &bytes[..]).unwrap().len()
+        }
+        other => other.map(|_| 0).unwrap(),
+    };
+    assert_eq!(IntervalLogIterator::new(log.as_bytes()).map(count).sum::<u64>(), pauses);
+}

@@ -1,0 +1,182 @@
+//! Models of the workloads that each stress one part of a collector.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use gclab_vm::ParamValue;
+
+use super::slices::letters;
+use super::{Checksum, Dice};
+use crate::Job;
+
+fn triangle(number: usize) -> u128 {
+    number as u128 * (number as u128 + 1) / 2
+}
+
+pub(crate) fn splay(job: &Job) -> String {
+    let (mut dice, mut keys): (Dice, BTreeSet<usize>) = (Dice::new(job), BTreeSet::new());
+    for insertion in 0..job.count("nodes") + job.count("steps") * job.count("replace") {
+        let key: usize = std::iter::repeat_with(|| dice.below(1_000_000_000))
+            .find(|&key: &usize| keys.insert(key))
+            .unwrap_or_default();
+        if insertion >= job.count("nodes") {
+            keys.remove(&keys.range(..key).next_back().copied().unwrap_or(key));
+        }
+    }
+    let mut sum: Checksum = Checksum::default();
+    for key in keys {
+        sum.add(
+            key + ((7 + format!("A leaf of the payload of key {key}").len()) << job.count("depth")),
+        );
+    }
+    format!("checksum {}\n", sum.0)
+}
+
+pub(crate) fn cache(job: &Job) -> String {
+    let (mut dice, mut sum, mut hits): (Dice, Checksum, usize) =
+        (Dice::new(job), Checksum::default(), 0);
+    let (mut last_use, mut by_age): (HashMap<usize, usize>, BTreeMap<usize, usize>) =
+        Default::default();
+    let (keys, capacity, items): (usize, usize, usize) =
+        (job.count("keys"), job.count("capacity"), job.count("items"));
+    for now in 0..job.count("requests") {
+        let among: usize = 1 + dice.below(keys);
+        let key: usize = dice.below(among);
+        hits +=
+            last_use.insert(key, now).and_then(|then: usize| by_age.remove(&then)).iter().count();
+        by_age.insert(now, key);
+        if by_age.len() > capacity {
+            by_age.pop_first().map(|(_, oldest): (usize, usize)| last_use.remove(&oldest));
+        }
+        sum.add((key..key + items).sum());
+    }
+    format!("hits {hits} checksum {}\n", sum.0)
+}
+
+pub(crate) fn queue(job: &Job) -> String {
+    format!("sum {}\n", triangle(job.count("operations")) % (1 << 48))
+}
+
+pub(crate) fn fragment(job: &Job) -> String {
+    let mut sum: Checksum = Checksum::default();
+    let (phases, every): (usize, usize) = (job.count("phases"), job.count("every"));
+    // The last round's survivors are never read.
+    for phase in
+        (0..job.count("rounds").saturating_sub(1) * phases).map(|batch: usize| batch % phases)
+    {
+        let (least, mut room, mut number): (usize, usize, usize) =
+            (2 << (2 * phase), job.count("batch") / 8, 0);
+        while room > 0 {
+            let size: usize = least + number * 7 % least;
+            if number.is_multiple_of(every) {
+                sum.add(number + size);
+            }
+            (room, number) = (room.saturating_sub(size + 1), number + 1);
+        }
+    }
+    format!("checksum {}\n", sum.0)
+}
+
+pub(crate) fn big_array(job: &Job) -> String {
+    let (mut dice, length): (Dice, usize) = (Dice::new(job), job.count("length"));
+    let last_stored: HashMap<usize, usize> =
+        (1..=job.count("stores")).rev().map(|left: usize| (dice.below(length), left)).collect();
+    format!("sum {}\n", last_stored.values().sum::<usize>())
+}
+
+pub(crate) fn deep_stack(job: &Job) -> String {
+    format!("{}\n", triangle(job.count("depth"))).repeat(job.count("rounds"))
+}
+
+pub(crate) fn long_list(job: &Job) -> String {
+    format!("{}\n", triangle(job.count("length"))).repeat(job.count("rounds"))
+}
+
+const MODULUS: usize = 2_147_483_647;
+
+/// The choices that `synthetic` makes.
+struct Chooser {
+    state: usize,
+    ordinary_words: std::ops::Range<usize>,
+    large_words: usize,
+    large_odds: usize,
+}
+
+impl Chooser {
+    fn draw(&mut self) -> usize {
+        self.state = self.state * 48271 % MODULUS;
+        self.state
+    }
+
+    fn length(&mut self) -> usize {
+        let is_large: bool = self.draw() < self.large_odds;
+        (if is_large {
+            self.large_words
+        } else {
+            self.draw() % self.ordinary_words.len() + self.ordinary_words.start
+        }) - 1
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Pooled {
+    Array { length_and_number: usize, mutation: usize },
+    Slice { start: usize, end: usize },
+}
+
+pub(crate) fn synthetic(job: &Job) -> String {
+    let odds = |name: &str| -> usize {
+        let ParamValue::Float(share) = job.setting(name) else {
+            unreachable!("the workload declares a float")
+        };
+        (share * MODULUS as f64) as usize
+    };
+    let mut chooser: Chooser = Chooser {
+        state: 1 + Dice::new(job).below(MODULUS - 1),
+        ordinary_words: job.count("min-size") / 8..job.count("max-size") / 8 + 1,
+        large_words: job.count("large-size") / 8,
+        large_odds: odds("large-share"),
+    };
+    let (mut pool, mut filled): (Vec<Pooled>, usize) = (Vec::new(), 0);
+    while pool.is_empty() || filled < job.count("live") {
+        let length: usize = chooser.length();
+        pool.push(Pooled::Array { length_and_number: length, mutation: 0 });
+        filled += 8 * (length + 1);
+    }
+
+    let [text, kept, survival, rate]: [usize; 4] =
+        ["text-share", "slices-kept", "survival", "mutation"].map(odds);
+    let (slots, slice_length, mut debt): (usize, usize, usize) =
+        (pool.len(), job.count("slice-length"), 0);
+    for left in (1..=job.count("objects")).rev() {
+        let length: usize = chooser.length();
+        let (object, stays): (Pooled, usize) = match chooser.draw() < text {
+            true => (
+                Pooled::Slice { start: (8 * length).saturating_sub(slice_length), end: 8 * length },
+                kept,
+            ),
+            false => (Pooled::Array { length_and_number: length + left, mutation: 0 }, survival),
+        };
+        if chooser.draw() < stays {
+            pool[chooser.draw() % slots] = object;
+        }
+        for _ in 0..(debt + rate) / MODULUS {
+            if let Pooled::Array { mutation, .. } = &mut pool[chooser.draw() % slots] {
+                *mutation = left;
+            }
+        }
+        debt = (debt + rate) % MODULUS;
+    }
+
+    let mut sum: Checksum = Checksum::default();
+    for object in pool.into_iter().rev() {
+        let mut own: Checksum = Checksum::default();
+        match object {
+            Pooled::Array { length_and_number, mutation } => {
+                own.0 = (length_and_number + mutation) as u64
+            }
+            Pooled::Slice { start, end } => own.add_text(&letters(start, end)),
+        }
+        sum.add(own.0 as usize);
+    }
+    format!("checksum {}\n", sum.0)
+}
