@@ -4,6 +4,7 @@
 //! [`gc::Plan`], and pass `Registry::builtin().with::<Yours>()` to [`main`].
 
 mod arguments;
+mod checker;
 mod commands;
 mod console;
 mod failure;

@@ -18,6 +18,7 @@ pub mod spaces;
 pub mod suggest;
 mod units;
 mod value;
+pub mod verify;
 mod word;
 
 pub use collector::{

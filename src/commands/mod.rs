@@ -1,5 +1,6 @@
 //! The subcommands, a file for each.
 
+mod check;
 mod compare;
 mod diff;
 mod disasm;
@@ -31,6 +32,8 @@ pub(crate) enum Command {
     Slices(slices::Slices),
     /// Describe what a program allocates and keeps, whatever the collector
     Profile(profile::Profiling),
+    /// Run the conformance suite on collectors
+    Check(check::Check),
     /// List the collectors, workloads, instructions or natives
     List(list::List),
     /// Show a program as the machine sees it, with the live registers
@@ -47,6 +50,7 @@ impl Command {
             Command::Minheap(command) => command.run(registry),
             Command::Slices(command) => command.run(registry),
             Command::Profile(command) => command.run(registry),
+            Command::Check(command) => command.run(registry),
             Command::List(command) => command.run(registry),
             Command::Disasm(command) => command.run(),
         }

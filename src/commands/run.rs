@@ -29,6 +29,12 @@ pub(crate) struct Run {
     slices: SlicePolicy,
     #[command(flatten)]
     limits: LimitArguments,
+    /// Check the collector against a shadow heap; a finding exits with status 4
+    #[arg(long)]
+    verify: bool,
+    /// Also collect at every Nth allocation, mixing minor and full collections and increments
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    stress: Option<u64>,
     /// Print times, pauses and counters
     #[arg(long, help_heading = "Watching (on standard error)")]
     stats: bool,
@@ -65,7 +71,8 @@ impl Run {
         }
         let mut settings: Settings = self.limits.settings(registry, &self.gc)?;
         settings.heap = self.heap.map_or(settings.heap, HeapSize::Fixed);
-        settings.slices = self.slices;
+        (settings.slices, settings.verify, settings.stress) =
+            (self.slices, self.verify, self.stress);
         let job: Job = self.job.open()?;
         let destinations: Vec<&PathBuf> =
             [&self.json, &self.trace_events, &self.hdr_log].into_iter().flatten().collect();

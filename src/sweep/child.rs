@@ -42,6 +42,8 @@ pub(crate) fn run_arguments(job: &Job, input: Option<&str>, settings: &Settings)
     words.extend(
         (settings.slices != SlicePolicy::Share).then(|| format!("--slices={}", settings.slices)),
     );
+    words.extend(settings.verify.then(|| "--verify".to_owned()));
+    words.extend(settings.stress.map(|period: u64| format!("--stress={period}")));
     words.extend((job.seed != Job::DEFAULT_SEED).then(|| format!("--seed={}", job.seed)));
     words.extend(input.map(|name: &str| format!("--input={name}")));
     words.extend(settings.max_instructions.map(|most: u64| format!("--max-instructions={most}")));

@@ -3,10 +3,12 @@
 use std::io::ErrorKind;
 
 use gclab_gc::analysis::Retention;
+use gclab_gc::verify::Finding;
 use gclab_gc::{Bytes, Collector, Heap, HeapSize, OutOfMemory, OutOfMemoryReason, SlicePolicy};
-use gclab_vm::{AnyVm, Ending, Machine};
+use gclab_vm::{AnyVm, Ending, Machine, Place};
 
 use crate::census::{self, Line, PinnedLine, Tally};
+use crate::panics::Unwound;
 use crate::{Outcome, Settings, panics};
 
 /// How many source lines an out-of-memory message lists.
@@ -14,34 +16,66 @@ const LINES: usize = 5;
 
 /// The outcome of a run that ended or panicked, and its message.
 pub(crate) fn ending(
-    ending: Result<Ending, String>,
+    ending: Result<Ending, Unwound>,
     vm: &mut dyn AnyVm,
     settings: &Settings,
 ) -> (Outcome, Option<String>) {
-    let explained: Result<(Outcome, Option<String>), String> = ending.and_then(|ending: Ending| {
-        // Looking at a heap that a faulty collector damaged may panic too.
-        panics::catch(|| match ending {
-            Ending::Finished => (Outcome::Ok, None),
-            Ending::Fault(fault) => {
-                (Outcome::Fault, Some(format!("{fault}{}", vm.parts().0.backtrace())))
-            }
-            Ending::OutOfMemory(lack) => {
-                (Outcome::OutOfMemory, Some(out_of_memory(lack, vm, settings)))
-            }
-            Ending::Output(error) if error.kind() == ErrorKind::BrokenPipe => {
-                (Outcome::OutputClosed, None)
-            }
-            Ending::Output(error) => {
-                (Outcome::Fault, Some(format!("cannot write the output: {error}")))
-            }
-        })
-    });
-    explained
-        .unwrap_or_else(|panic: String| (Outcome::CollectorFault, Some(faulty(settings, &panic))))
+    let explained: Result<(Outcome, Option<String>), Unwound> =
+        ending.and_then(|ending: Ending| {
+            // Looking at a heap that a faulty collector damaged may panic too.
+            panics::catch(|| match ending {
+                Ending::Finished => (Outcome::Ok, None),
+                Ending::Fault(fault) => {
+                    (Outcome::Fault, Some(format!("{fault}{}", vm.parts().0.backtrace())))
+                }
+                Ending::OutOfMemory(lack) => {
+                    (Outcome::OutOfMemory, Some(out_of_memory(lack, vm, settings)))
+                }
+                Ending::Output(error) if error.kind() == ErrorKind::BrokenPipe => {
+                    (Outcome::OutputClosed, None)
+                }
+                Ending::Output(error) => {
+                    (Outcome::Fault, Some(format!("cannot write the output: {error}")))
+                }
+            })
+        });
+    explained.unwrap_or_else(|unwound: Unwound| {
+        (Outcome::CollectorFault, Some(faulty(settings, unwound, Some(vm.parts().0))))
+    })
 }
 
-pub(crate) fn faulty(settings: &Settings, problem: &str) -> String {
+pub(crate) fn faulty(settings: &Settings, unwound: Unwound, machine: Option<&Machine>) -> String {
+    let problem: String = match (unwound, machine) {
+        (Unwound::Finding(finding), Some(machine)) => described(&finding, machine),
+        (Unwound::Finding(finding), None) => finding.problem,
+        (Unwound::Panic(message), _) if settings.verify => message,
+        (Unwound::Panic(message), _) => {
+            message + "\n  --verify may find the cause, which can be much earlier"
+        }
+    };
     format!("the collector `{}` is faulty: {problem}", settings.spec)
+}
+
+fn described(
+    Finding { when, problem, object, path, store }: &Finding,
+    machine: &Machine,
+) -> String {
+    let line = |site: gclab_gc::Site| -> String {
+        let place: Place = machine.place(site);
+        format!("{place}  {}", place.text).trim_end().to_owned()
+    };
+    let mut text: String = format!("{when}, {problem}");
+    if let Some((header, address)) = object {
+        let (name, size): (&str, u64) = (machine.type_name(*header), header.size().bytes().0);
+        text +=
+            &format!("\n  object        {name} of {size} bytes, last seen at word {}", address.0.0);
+        text += &format!("\n  allocated at  {}", line(header.site()));
+    }
+    text.extend(path.iter().map(|path: &gclab_gc::analysis::Path| {
+        format!("\n  path          {}", machine.path_name(path))
+    }));
+    text.extend(store.map(|site: gclab_gc::Site| format!("\n  stored by     {}", line(site))));
+    text
 }
 
 fn out_of_memory(lack: OutOfMemory, vm: &mut dyn AnyVm, settings: &Settings) -> String {

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use gclab_gc::verify::{Stress, Verifier};
 use gclab_gc::{Bytes, Collector, Heap, HeapSize, MapError, Memory, Trimming};
 use gclab_vm::{AnyVm, Setup, Vm};
 
@@ -14,13 +15,24 @@ const SURELY_FITS: Bytes = Bytes::mib(64);
 /// Puts something around a collector.
 pub(crate) type Wrap<'a> = &'a dyn Fn(Box<dyn Collector>) -> Box<dyn Collector>;
 
-/// A machine that is ready to run. A wrapped collector runs in the one shared interpreter.
-/// An error says why the host would not provide the heap.
+/// A machine that is ready to run, or why the host would not provide the heap.
 pub(crate) fn launch(
     job: &Job,
     settings: &Settings,
     output: Box<dyn Write>,
     wrap: Option<Wrap<'_>>,
+) -> Result<Box<dyn AnyVm>, String> {
+    launch_verified(job, settings, output, wrap, None)
+}
+
+/// The same, with a verifier nearest to the collector. Any wrapped collector runs in the one shared
+/// interpreter.
+pub(crate) fn launch_verified(
+    job: &Job,
+    settings: &Settings,
+    output: Box<dyn Write>,
+    wrap: Option<Wrap<'_>>,
+    verifier: Option<&Verifier>,
 ) -> Result<Box<dyn AnyVm>, String> {
     let mut memory: Memory = new_memory(settings.heap)?;
     let setup: Setup = Setup {
@@ -32,14 +44,23 @@ pub(crate) fn launch(
         max_stack: settings.max_stack,
     };
     let crate::Spec { collector, options }: &crate::Spec = &settings.spec;
-    let mut vm: Box<dyn AnyVm> = match wrap {
-        None => (collector.own_vm)(job.program.unit.clone(), memory, settings, setup),
-        Some(wrap) => {
-            let inner: Box<dyn Collector> = (collector.boxed)(&mut memory, options);
-            let wrapped: Box<dyn Collector> = wrap(Box::new(Trimming::new(inner, settings.slices)));
+    let mut vm: Box<dyn AnyVm> =
+        if wrap.is_none() && verifier.is_none() && settings.stress.is_none() {
+            (collector.own_vm)(job.program.unit.clone(), memory, settings, setup)
+        } else {
+            let mut wrapped: Box<dyn Collector> = (collector.boxed)(&mut memory, options);
+            if let Some(verifier) = verifier {
+                wrapped = Box::new(verifier.wrap(wrapped, &mut memory));
+            }
+            wrapped = Box::new(Trimming::new(wrapped, settings.slices));
+            if let Some(period) = settings.stress {
+                wrapped = Box::new(Stress::new(wrapped, period));
+            }
+            if let Some(wrap) = wrap {
+                wrapped = wrap(wrapped);
+            }
             Box::new(Vm::new(job.program.unit.clone(), Heap::new(memory, wrapped), setup))
-        }
-    };
+        };
     vm.parts().1.set_slice_policy(settings.slices);
     Ok(vm)
 }

@@ -5,6 +5,7 @@
 
 mod catalog;
 mod census;
+pub mod conformance;
 mod digest;
 mod explain;
 mod job;

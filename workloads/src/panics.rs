@@ -1,8 +1,11 @@
-//! Turning a collector's panic into a message.
+//! Turning a collector's panic, or the verifier's finding, into a value.
 
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::panic::{self, AssertUnwindSafe, Location, PanicHookInfo};
 use std::sync::Once;
+
+use gclab_gc::verify::Finding;
 
 type Hook = Box<dyn Fn(&PanicHookInfo<'_>) + Send + Sync>;
 
@@ -11,8 +14,15 @@ thread_local! {
     static MESSAGE: RefCell<String> = const { RefCell::new(String::new()) };
 }
 
+/// Why a run was cut short.
+pub(crate) enum Unwound {
+    /// The message and the place.
+    Panic(String),
+    Finding(Box<Finding>),
+}
+
 /// Runs `body`. If it panics, gives the panic's message and place instead of printing them.
-pub(crate) fn catch<T>(body: impl FnOnce() -> T) -> Result<T, String> {
+pub(crate) fn catch<T>(body: impl FnOnce() -> T) -> Result<T, Unwound> {
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {
         let previous: Hook = panic::take_hook();
@@ -28,8 +38,10 @@ pub(crate) fn catch<T>(body: impl FnOnce() -> T) -> Result<T, String> {
         }));
     });
     let outer: bool = CATCHING.replace(true);
-    let result: Result<T, String> =
-        panic::catch_unwind(AssertUnwindSafe(body)).map_err(|_| MESSAGE.take());
+    let result: Result<T, Unwound> =
+        panic::catch_unwind(AssertUnwindSafe(body)).map_err(|payload: Box<dyn Any + Send>| {
+            payload.downcast().map_or_else(|_| Unwound::Panic(MESSAGE.take()), Unwound::Finding)
+        });
     CATCHING.set(outer);
     result
 }

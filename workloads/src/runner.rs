@@ -4,11 +4,13 @@ use std::cell::RefCell;
 use std::io::{self, Write};
 use std::rc::Rc;
 
-use gclab_gc::{Counters, Pause, PauseListener};
-use gclab_vm::{AnyVm, Ending, Monitor};
+use gclab_gc::verify::Verifier;
+use gclab_gc::{Collector, Counters, Heap, Pause, PauseListener, Roots};
+use gclab_vm::{AnyVm, Ending, Machine, Monitor};
 
 use crate::digest::OutputDigest;
-use crate::launch::launch;
+use crate::launch::launch_verified;
+use crate::panics::Unwound;
 use crate::record::{Distribution, Latency, Output, Timing};
 use crate::{Job, Outcome, Record, Settings, explain, panics};
 
@@ -82,16 +84,19 @@ pub fn run(job: &Job, settings: &Settings, watch: Watch<'_>) -> Finished {
         }
     });
 
-    let mut finished: Finished = match panics::catch(|| launch(job, settings, output, None)) {
+    let verifier: Option<Verifier> = settings.verify.then(Verifier::default);
+    let mut finished: Finished = match panics::catch(|| {
+        launch_verified(job, settings, output, None, verifier.as_ref())
+    }) {
         Ok(Ok(mut vm)) => {
             if recording {
                 vm.parts().0.keep_requests();
             }
-            drive(&mut *vm, settings, record_pause, monitor)
+            drive(&mut *vm, settings, record_pause, monitor, verifier)
         }
         Ok(Err(refusal)) => Finished::without_a_run(Outcome::HeapRefused, refusal),
         Err(panic) => {
-            Finished::without_a_run(Outcome::CollectorFault, explain::faulty(settings, &panic))
+            Finished::without_a_run(Outcome::CollectorFault, explain::faulty(settings, panic, None))
         }
     };
     let PauseLog { lengths, total_ns, pauses }: PauseLog = log.take();
@@ -120,14 +125,24 @@ fn drive(
     settings: &Settings,
     listener: PauseListener,
     monitor: Option<&mut dyn Monitor>,
+    verifier: Option<Verifier>,
 ) -> Finished {
     vm.parts().1.start_clock(listener);
-    let ending: Result<Ending, String> = panics::catch(|| match monitor {
+    let ending: Result<Ending, Unwound> = panics::catch(|| match monitor {
         Some(monitor) => vm.run_monitored(monitor),
         None => vm.run(),
     });
     let wall_ns: u64 = vm.parts().1.elapsed_ns();
-    let ending: Result<Ending, String> = match (ending, vm.parts().0.flush()) {
+    let (machine, heap): (&mut Machine, &mut Heap<dyn Collector>) = vm.parts();
+    // A fault may be the first sign of a damaged heap.
+    let ending: Result<Ending, Unwound> = match (ending, verifier) {
+        (Ok(ending), Some(verifier)) => {
+            panics::catch(|| verifier.check_at_end(&heap.memory, &mut Roots::new(machine)))
+                .map(|()| ending)
+        }
+        (ending, _) => ending,
+    };
+    let ending: Result<Ending, Unwound> = match (ending, vm.parts().0.flush()) {
         (Ok(Ending::Finished), Err(error)) => Ok(Ending::Output(error)),
         (ending, _) => ending,
     };

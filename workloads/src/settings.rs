@@ -15,6 +15,10 @@ pub struct Settings {
     pub heap: HeapSize,
     /// What becomes of slices of strings.
     pub slices: SlicePolicy,
+    /// Whether the collector is checked against a shadow heap.
+    pub verify: bool,
+    /// Collect at every Nth allocation.
+    pub stress: Option<u64>,
     /// The program faults once it has run this many instructions.
     pub max_instructions: Option<u64>,
     /// The program faults if its stack would be larger.
@@ -31,6 +35,8 @@ impl Settings {
             spec,
             heap: HeapSize::UpTo(Settings::DEFAULT_MAX_HEAP),
             slices: SlicePolicy::Share,
+            verify: false,
+            stress: None,
             max_instructions: None,
             max_stack: limits::DEFAULT_STACK,
         }
@@ -44,6 +50,8 @@ impl Settings {
             heap_bytes: matches!(self.heap, HeapSize::Fixed(_)).then(|| self.heap.budget()),
             max_heap_bytes: self.heap.budget(),
             slices: self.slices,
+            verify: self.verify,
+            stress: self.stress,
             max_instructions: self.max_instructions,
             max_stack_bytes: self.max_stack,
         }

@@ -148,5 +148,5 @@ pub fn untimed(settings: &Settings) -> Settings {
         HeapSize::UpTo(size) => size,
     };
     let spec: crate::Spec = Registry::builtin().parse(PageLinked::NAME).expect("it is built in");
-    Settings { spec, heap: HeapSize::UpTo(most), ..settings.clone() }
+    Settings { spec, heap: HeapSize::UpTo(most), verify: false, stress: None, ..settings.clone() }
 }

@@ -148,7 +148,7 @@ impl Collector for Generational {
             CollectionKind::Minor
         };
         let Generations { nursery, old, .. } = &mut self.generations;
-        nursery.flip();
+        nursery.flip(memory);
         old.settle(memory, nursery.used());
         Collection::new(kind, nursery.used() + old.used() + self.large.used())
     }

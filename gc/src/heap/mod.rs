@@ -210,7 +210,8 @@ impl<C: Collector + ?Sized> Heap<C> {
             ("peak_footprint_bytes", self.memory.peak_footprint().bytes()),
             ("native_overshoot_bytes", self.memory.peak_overshoot().bytes()),
         ];
-        let counts: [(&str, u64); 8] = [
+        let counts: [(&str, u64); 9] = [
+            ("minor_slots_traced", self.log.minor_slots),
             ("slices_taken", self.allocation.slices),
             ("objects_allocated", self.allocation.objects),
             ("boxes_allocated", self.allocation.boxes),

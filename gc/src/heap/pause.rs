@@ -79,6 +79,7 @@ pub(super) struct PauseLog {
     pub(super) minor_collections: u64,
     pub(super) full_collections: u64,
     pub(super) roots_scanned: u64,
+    pub(super) minor_slots: u64,
 }
 
 impl PauseLog {
@@ -93,6 +94,7 @@ impl PauseLog {
             minor_collections: 0,
             full_collections: 0,
             roots_scanned: 0,
+            minor_slots: 0,
         }
     }
 }
@@ -133,7 +135,10 @@ impl<C: Collector + ?Sized> Heap<C> {
         let duration_ns: u64 = self.elapsed_ns() - start_ns;
         match collection.kind {
             CollectionKind::Nothing => return Ok(collection),
-            CollectionKind::Minor => self.log.minor_collections += 1,
+            CollectionKind::Minor => {
+                self.log.minor_collections += 1;
+                self.log.minor_slots += self.memory.work().slots - work_before.slots;
+            }
             CollectionKind::Full => {
                 self.log.full_collections += 1;
                 // Roots count as live data, or a deep stack over a small heap would be scanned

@@ -44,6 +44,8 @@ pub struct Recovery {
     before: Allocation,
     collected: bool,
     collected_fully: bool,
+    /// The limit under which the last collection ran. A collector may size its spaces only then.
+    limit: Words,
 }
 
 impl Recovery {
@@ -57,7 +59,12 @@ impl<C: Collector + ?Sized> Heap<C> {
     /// Marks the start of an instruction or a native.
     #[inline]
     pub fn begin_attempt(&self) -> Recovery {
-        Recovery { before: self.allocation, collected: false, collected_fully: false }
+        Recovery {
+            before: self.allocation,
+            collected: false,
+            collected_fully: false,
+            limit: Words(0),
+        }
     }
 
     /// Takes an attempt's objects out of the totals, and returns their size.
@@ -83,13 +90,16 @@ impl<C: Collector + ?Sized> Heap<C> {
 
         let mut headroom: Words = requested * HEADROOM_PER_REQUEST;
         if recovery.collected_fully {
-            if !self.can_grow() {
+            if !self.can_grow() && self.memory.limit() == recovery.limit {
                 return give_up(OutOfMemoryReason::NoRoom);
             }
-            headroom = headroom.max(self.memory.limit() * 2);
+            if self.memory.limit() <= recovery.limit {
+                headroom = headroom.max(self.memory.limit());
+            }
         }
         let is_native: bool = cause == Cause::NativeRetry;
         let goal: Goal = if recovery.collected || is_native { Goal::Full } else { Goal::Step };
+        recovery.limit = self.memory.limit();
         let collection: Collection = self.pause(roots, goal, cause, headroom)?;
         if recovery.collected_fully && collection.kind != CollectionKind::Full {
             self.memory.resize(headroom);

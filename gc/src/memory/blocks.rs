@@ -60,6 +60,13 @@ impl FreeBlocks {
             || self.hole_from(extent.start).is_some_and(|hole: Extent| extent.end() <= hole.end())
     }
 
+    pub(super) fn is_taken(&self, extent: Extent) -> bool {
+        extent.end() <= self.top
+            && self
+                .hole_from(Addr(extent.end().0 - 1))
+                .is_none_or(|hole: Extent| hole.end() <= extent.start)
+    }
+
     /// Takes an extent that is free.
     pub(super) fn take(&mut self, extent: Extent) {
         match self.hole_from(extent.start) {
@@ -78,11 +85,8 @@ impl FreeBlocks {
     /// Frees an extent, joining it to its free neighbours.
     pub(super) fn give_back(&mut self, extent: Extent) {
         let (mut start, mut end): (Addr, Addr) = (extent.start, extent.end());
-        let before: Option<Extent> = self.hole_from(Addr(end.0 - 1));
-        assert!(
-            end <= self.top && before.is_none_or(|hole: Extent| hole.end() <= start),
-            "released {extent:?}, of which some is free already"
-        );
+        assert!(self.is_taken(extent), "released {extent:?}, of which some is free already");
+        let before: Option<Extent> = self.hole_from(start);
         if let Some(hole) = before.filter(|hole: &Extent| hole.end() == start) {
             self.remove_hole(hole);
             start = hole.start;

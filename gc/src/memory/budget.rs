@@ -112,6 +112,7 @@ impl Memory {
     pub fn release(&mut self, extent: Extent) {
         if extent.size > Words(0) {
             self.free.give_back(extent);
+            self.poison(extent);
             self.budget.acquired -= extent.size;
         }
     }

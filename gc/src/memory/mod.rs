@@ -21,6 +21,9 @@ const MAX_SLACK: Bytes = Bytes::mib(1024);
 /// The smallest page of any system that gclab runs on.
 const SYSTEM_PAGE: usize = 4096;
 
+/// What released memory holds while a collector is verified. It is no reference and no valid header.
+pub(crate) const POISON: Word = Word(0xdead_dead_dead_dffe);
+
 /// The operating system would not provide the heap.
 #[derive(Debug, thiserror::Error)]
 #[error("cannot map {size} of address space for the heap: {cause}")]
@@ -40,6 +43,7 @@ pub struct Memory {
     free: FreeBlocks,
     budget: Budget,
     work: Work,
+    poisons: bool,
 }
 
 impl Memory {
@@ -51,6 +55,7 @@ impl Memory {
             free: FreeBlocks::default(),
             budget: Budget::new(size),
             work: Work::default(),
+            poisons: false,
         })
     }
 
@@ -60,6 +65,24 @@ impl Memory {
         for byte in self.map[..budget].iter_mut().step_by(SYSTEM_PAGE) {
             *byte = std::hint::black_box(*byte);
         }
+    }
+
+    pub(crate) fn poison_from_now_on(&mut self) {
+        self.poisons = true;
+    }
+
+    /// Says that some words hold nothing any more, though the collector keeps them. Under
+    /// verification they are overwritten, so that a reference to them is found at once.
+    #[inline]
+    pub fn poison(&mut self, extent: Extent) {
+        if self.poisons {
+            self.fill(extent.start, extent.size, POISON);
+        }
+    }
+
+    /// Whether all of an extent has been acquired and not released.
+    pub(crate) fn is_acquired(&self, extent: Extent) -> bool {
+        self.free.is_taken(extent)
     }
 
     /// The word at an address.

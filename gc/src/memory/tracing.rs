@@ -46,6 +46,7 @@ impl Memory {
         count: usize,
         mut trace: impl FnMut(&mut Memory, Ref) -> Ref,
     ) {
+        self.work.slots += count as u64;
         for slot in (first.0..first.0 + count).map(Addr) {
             let word: Word = self.load(slot);
             if let Some(target) = word.target() {

@@ -10,6 +10,8 @@ pub struct Work {
     pub copied: Bytes,
     /// Bytes of objects that were found live and left in place.
     pub marked: Bytes,
+    /// Slots that were looked at for references.
+    pub slots: u64,
     /// The most that work lists and remembered sets took at once. It is not charged to the budget.
     pub peak_scratch: Bytes,
     scratch: Bytes,

@@ -74,7 +74,10 @@ impl Nursery {
     }
 
     /// Ends a collection: only the objects in the to-space remain, and the eden is closed.
-    pub fn flip(&mut self) {
+    pub fn flip(&mut self, memory: &mut Memory) {
+        for space in [self.eden, self.survivors] {
+            memory.poison(Extent { start: space.start, size: space.used() });
+        }
         self.eden = Bump::new(Extent { start: self.eden.start, size: Words(0) });
         self.survivors.cursor = self.survivors.start;
         std::mem::swap(&mut self.survivors, &mut self.spare);

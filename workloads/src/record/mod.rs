@@ -106,6 +106,11 @@ pub struct SettingsRecord {
     pub max_heap_bytes: Bytes,
     /// The slice policy.
     pub slices: SlicePolicy,
+    /// Whether the collector was verified.
+    #[serde(default)]
+    pub verify: bool,
+    /// The stress period.
+    pub stress: Option<u64>,
     /// The limit on instructions.
     pub max_instructions: Option<u64>,
     /// The limit on the stack.
@@ -115,10 +120,15 @@ pub struct SettingsRecord {
 impl SettingsRecord {
     /// What a report calls these settings, leaving the heap's size aside.
     pub fn variant(&self) -> String {
-        match self.slices {
-            SlicePolicy::Share => self.gc.clone(),
-            policy => format!("{} + {policy}", self.gc),
-        }
+        let extras: [Option<String>; 3] = [
+            (self.slices != SlicePolicy::Share).then(|| self.slices.to_string()),
+            self.verify.then(|| "verify".to_owned()),
+            self.stress.map(|period: u64| format!("stress {period}")),
+        ];
+        std::iter::once(self.gc.clone())
+            .chain(extras.into_iter().flatten())
+            .collect::<Vec<String>>()
+            .join(" + ")
     }
 }
 

@@ -1,0 +1,107 @@
+//! Checking a collector from outside: against a shadow heap, and under stress.
+
+mod compare;
+mod shadow;
+mod stress;
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use crate::analysis::Path;
+use crate::collector::delegate;
+use crate::{
+    BulkStore, Collection, CollectionKind, Collector, Goal, Header, Memory, Ref, Roots, Site,
+    Store, Words,
+};
+use shadow::Shadow;
+pub use stress::Stress;
+
+/// A way in which the heap differs from its shadow. It unwinds out of the run, as a panic's payload.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// When it was seen, such as `after collection 3 (minor)`.
+    pub when: String,
+    /// What is wrong.
+    pub problem: String,
+    /// The object's header as the program made it, and its last good address.
+    pub object: Option<(Header, Ref)>,
+    /// How a root leads to the object.
+    pub path: Option<Path>,
+    /// The store that made the last step of that path, unless it was initialised so.
+    pub store: Option<Site>,
+}
+
+/// The shadow heap of a [`Verified`] collector.
+#[derive(Clone, Default)]
+pub struct Verifier(Rc<RefCell<Shadow>>);
+
+impl Verifier {
+    /// Wraps a collector. From now on, memory that is released is poisoned.
+    pub fn wrap<C: Collector>(&self, collector: C, memory: &mut Memory) -> Verified<C> {
+        memory.poison_from_now_on();
+        Verified { collector, shadow: self.0.clone(), collections: 0 }
+    }
+
+    /// Checks the heap once more, for damage that was done after the last collection.
+    pub fn check_at_end(&self, memory: &Memory, roots: &mut Roots<'_>) {
+        let shadow: &mut Shadow = &mut self.0.borrow_mut();
+        let expected: Vec<compare::Root> = shadow.prepare(memory, roots);
+        shadow.compare(memory, roots, &expected);
+    }
+}
+
+/// A collector that is checked at every allocation, store and collection.
+pub struct Verified<C> {
+    collector: C,
+    shadow: Rc<RefCell<Shadow>>,
+    collections: u64,
+}
+
+impl<C: Collector> Collector for Verified<C> {
+    delegate!(|self| self.collector; scopes, counters);
+
+    fn allocate(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
+        let object: Ref = self.collector.allocate(memory, size)?;
+        self.shadow.borrow().check_room(memory, object, size);
+        Some(object)
+    }
+
+    fn initialised(&mut self, memory: &mut Memory, object: Ref) {
+        self.shadow.borrow_mut().add(memory, object);
+        self.collector.initialised(memory, object);
+    }
+
+    fn write_barrier(&mut self, memory: &mut Memory, store: Store) {
+        self.shadow.borrow_mut().store(memory, store);
+        self.collector.write_barrier(memory, store);
+    }
+
+    fn bulk_barrier(&mut self, memory: &mut Memory, bulk: BulkStore) {
+        for index in 0..bulk.count {
+            self.shadow.borrow_mut().store(memory, bulk.store(memory, index));
+        }
+        self.collector.bulk_barrier(memory, bulk);
+    }
+
+    fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, goal: Goal) -> Collection {
+        let shadow: &mut Shadow = &mut self.shadow.borrow_mut();
+        let expected: Vec<compare::Root> = shadow.prepare(memory, roots);
+        shadow.compare(memory, roots, &expected);
+
+        let collection: Collection = self.collector.collect(memory, roots, goal);
+        self.collections += u64::from(collection.kind != CollectionKind::Nothing);
+        let name: String = format!("collection {} ({})", self.collections, collection.kind.name());
+        shadow.when = format!("after {name}");
+        let live: Words = shadow.compare(memory, roots, &expected);
+        if collection.kind != CollectionKind::Nothing && collection.occupied < live {
+            let (claimed, live): (u64, u64) = (collection.occupied.bytes().0, live.bytes().0);
+            shadow.fail(
+                None,
+                format!("it says that {claimed} bytes are occupied, but {live} are live"),
+            );
+        }
+        shadow.drop_unreached();
+        shadow.when = format!("while the program ran, after {name}");
+        collection
+    }
+}

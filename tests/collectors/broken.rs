@@ -1,0 +1,201 @@
+//! Collectors with one deliberate mistake each, chosen by `broken:mistake=N`.
+
+use gclab::gc::collectors::Generational;
+use gclab::gc::options::{OptionKind, OptionSpec, Options};
+use gclab::gc::*;
+
+use crate::semispace::{Semispace, copy};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mistake {
+    NoBarrier,
+    NoBulkBarrier,
+    BornOldIgnored,
+    SliceParentNotForwarded,
+    RootSkipped,
+    CopiedTwice,
+    LastFieldSkipped,
+    TagLost,
+    LastWordNotCopied,
+    AllocationsOverlap,
+    Recurses,
+    Leaks,
+    Panics,
+    Aborts,
+    Hangs,
+}
+
+/// Each mistake, a case that must fail, and what the failure must say.
+pub const MISTAKES: &[(Mistake, &str, &str)] = &[
+    (Mistake::NoBarrier, "store-through-view", "stored by"),
+    (Mistake::NoBulkBarrier, "bulk-store", "stored by"),
+    (Mistake::BornOldIgnored, "born-old", "released"),
+    (Mistake::SliceParentNotForwarded, "sharing", "-> slice"),
+    (Mistake::RootSkipped, "stale-frame", "released"),
+    (Mistake::CopiedTwice, "sharing", "sharing is lost"),
+    (Mistake::LastFieldSkipped, "sharing", "released"),
+    (Mistake::TagLost, "sharing", "lost its tag"),
+    (Mistake::LastWordNotCopied, "sharing", "has changed"),
+    (Mistake::AllocationsOverlap, "empty-at-the-end", "overlaps a live object"),
+    (Mistake::Recurses, "long-list", "overflow"),
+    (Mistake::Leaks, "reclaims-cycles", "not reclaimed"),
+    (Mistake::Panics, "sharing", "panic at"),
+    (Mistake::Aborts, "sharing", "the process died"),
+    (Mistake::Hangs, "sharing", "stopped after"),
+];
+
+pub struct Broken {
+    mistake: Mistake,
+    inner: Box<dyn Collector>,
+}
+
+fn boxed<C: Plan>(memory: &mut Memory) -> Box<dyn Collector> {
+    Box::new(C::new(memory, &Options::parse(C::OPTIONS, []).unwrap()))
+}
+
+impl Plan for Broken {
+    const NAME: &'static str = "broken";
+    const SUMMARY: &'static str = "makes one mistake";
+    const OPTIONS: &'static [OptionSpec] = &[OptionSpec {
+        name: "mistake",
+        kind: OptionKind::Count(0, MISTAKES.len() as u64 - 1),
+        default: "0",
+        help: "which",
+    }];
+
+    fn new(memory: &mut Memory, options: &Options) -> Broken {
+        let mistake = MISTAKES[options.count("mistake") as usize].0;
+        let inner = match mistake {
+            Mistake::NoBarrier | Mistake::NoBulkBarrier | Mistake::BornOldIgnored => {
+                boxed::<Generational>(memory)
+            }
+            _ => Box::new(BadCopier { mistake, halves: Semispace::new(memory, options) }),
+        };
+        Broken { mistake, inner }
+    }
+}
+
+impl Collector for Broken {
+    fn allocate(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
+        self.inner.allocate(memory, size)
+    }
+
+    fn initialised(&mut self, memory: &mut Memory, object: Ref) {
+        if self.mistake != Mistake::BornOldIgnored {
+            self.inner.initialised(memory, object);
+        }
+    }
+
+    fn write_barrier(&mut self, memory: &mut Memory, store: Store) {
+        if !matches!(self.mistake, Mistake::NoBarrier) {
+            self.inner.write_barrier(memory, store);
+        }
+    }
+
+    fn bulk_barrier(&mut self, memory: &mut Memory, bulk: BulkStore) {
+        if !matches!(self.mistake, Mistake::NoBulkBarrier) {
+            self.inner.bulk_barrier(memory, bulk);
+        }
+    }
+
+    fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, goal: Goal) -> Collection {
+        self.inner.collect(memory, roots, goal)
+    }
+
+    fn enter_scope(&mut self, memory: &mut Memory, scope: Scope) {
+        self.inner.enter_scope(memory, scope);
+    }
+
+    fn leave_scope(&mut self, memory: &mut Memory) -> bool {
+        self.inner.leave_scope(memory)
+    }
+}
+
+/// The tutorial's semispace, with its copying spoilt.
+struct BadCopier {
+    mistake: Mistake,
+    halves: Semispace,
+}
+
+impl BadCopier {
+    fn copy(&mut self, memory: &mut Memory, object: Ref) -> Ref {
+        let header = memory.header(object);
+        let moved = copy(memory, &mut self.halves.space, object);
+        match self.mistake {
+            _ if header.forwarded().is_some() => {}
+            Mistake::CopiedTwice if header.is(Kind::Array) => memory.set_header(object, header),
+            Mistake::LastWordNotCopied if header.is(Kind::String) && header.length() % 8 > 0 => {
+                memory.store(moved.field(header.length() / 8), Word(0));
+            }
+            Mistake::Recurses => self.scan(memory, moved),
+            _ => {}
+        }
+        std::hint::black_box(moved)
+    }
+
+    fn scan(&mut self, memory: &mut Memory, object: Ref) {
+        let header = memory.header(object);
+        let count = match self.mistake {
+            Mistake::SliceParentNotForwarded if header.is(Kind::SliceBox) => 0,
+            Mistake::LastFieldSkipped => header.traced_fields().saturating_sub(1),
+            _ => header.traced_fields(),
+        };
+        for slot in (0..count).map(|index| object.field(index)) {
+            let word = memory.load(slot);
+            if let Some(child) = word.target() {
+                let moved = self.copy(memory, child);
+                memory.store(
+                    slot,
+                    if self.mistake == Mistake::TagLost {
+                        Word::object(moved)
+                    } else {
+                        word.retarget(moved)
+                    },
+                );
+            }
+        }
+    }
+}
+
+impl Collector for BadCopier {
+    fn allocate(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
+        let object = self.halves.allocate(memory, size)?;
+        if self.mistake == Mistake::AllocationsOverlap && size == Words(1) {
+            self.halves.space.cursor = object.0;
+        }
+        Some(object)
+    }
+
+    fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, _: Goal) -> Collection {
+        let from = self.halves.space.extent();
+        match self.mistake {
+            Mistake::Leaks if memory.limit() == memory.budget() => {
+                return Collection::full(self.halves.space.used());
+            }
+            Mistake::Panics => panic!("a deliberate mistake"),
+            Mistake::Aborts => std::process::abort(),
+            Mistake::Hangs => loop {
+                std::thread::park();
+            },
+            _ => {}
+        }
+        let half = (from.size + memory.available() / 2).round_down(BLOCK);
+        assert!(memory.try_set_reserve(half * 2 - from.size));
+        self.halves.space = spaces::Bump::new(memory.acquire_reserved(None, half));
+        let (mut scan, mut seen) = (self.halves.space.start, 0);
+        roots.trace(|object| {
+            seen += 1;
+            if self.mistake == Mistake::RootSkipped && seen == 20 {
+                object
+            } else {
+                self.copy(memory, object)
+            }
+        });
+        while self.mistake != Mistake::Recurses && scan < self.halves.space.cursor {
+            self.scan(memory, Ref(scan));
+            scan = scan + memory.header(Ref(scan)).size();
+        }
+        memory.release_to_reserve(from);
+        Collection::full(self.halves.space.used())
+    }
+}

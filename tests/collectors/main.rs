@@ -1,0 +1,118 @@
+//! `gclab check`, on sound collectors and on broken ones.
+//!
+//! This executable is also an out-of-tree `gclab`, which the tests start with a subcommand.
+
+mod broken;
+#[path = "../../examples/tutorial/bump.rs"]
+mod bump;
+#[path = "../../examples/tutorial/generational.rs"]
+mod generational;
+#[expect(dead_code, reason = "the command-line tests use the rest")]
+#[path = "../cli/harness.rs"]
+mod harness;
+#[path = "../../examples/tutorial/semispace.rs"]
+mod semispace;
+
+use std::process::ExitCode;
+
+use broken::{Broken, MISTAKES, Mistake};
+use gclab::Registry;
+use harness::{Desk, Ran};
+use libtest_mimic::{Arguments, Trial};
+
+/// Set for this executable when it is to be `gclab`.
+const AS_GCLAB: &str = "GCLAB_TEST_COLLECTORS";
+
+fn main() -> ExitCode {
+    if std::env::var_os(AS_GCLAB).is_some() {
+        let tutorial = Registry::builtin()
+            .with::<bump::BumpOnly>()
+            .with::<semispace::Semispace>()
+            .with::<generational::TwoGenerations>();
+        return gclab::main(tutorial.with::<Broken>());
+    }
+    let mut tests = vec![
+        test("a_failure_is_shrunk_and_reproduces", a_failure_is_shrunk_and_reproduces),
+        test(
+            "a_wrong_output_fails_a_sweep_and_a_crash_is_one_cell",
+            a_wrong_output_fails_a_sweep_and_a_crash_is_one_cell,
+        ),
+        test("the_tutorial_ends_in_a_comparison", the_tutorial_ends_in_a_comparison),
+    ];
+    let built_in =
+        Registry::builtin().collectors().iter().map(|each| each.name).collect::<Vec<_>>();
+    for spec in built_in.into_iter().chain(["my-bump", "my-semispace", "my-generational"]) {
+        tests.push(test(&format!("passes::{spec}"), move || {
+            drop(
+                own(&Desk::new(), &format!("check --gc {spec} --cases 6"))
+                    .expect(0, &[" 0 failed"]),
+            )
+        }));
+    }
+    for (index, &(mistake, case, text)) in MISTAKES.iter().enumerate() {
+        let line = format!(
+            "check --gc broken:mistake={index} --only {case} --shrink 0{}",
+            if mistake == Mistake::Hangs { " --timeout 1" } else { "" }
+        );
+        tests.push(test(&format!("is_caught::{mistake:?}"), move || {
+            drop(own(&Desk::new(), &line).expect(4, &[text, "1 failed"]))
+        }));
+    }
+    libtest_mimic::run(&Arguments::from_args(), tests).exit_code()
+}
+
+fn test(name: &str, body: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(name, || {
+        body();
+        Ok(())
+    })
+}
+
+fn own(desk: &Desk, line: &str) -> Ran {
+    Ran::of(desk.program(std::env::current_exe().unwrap(), line).env(AS_GCLAB, "1"))
+}
+
+fn spec_of(wanted: Mistake) -> String {
+    format!("broken:mistake={}", MISTAKES.iter().position(|entry| entry.0 == wanted).unwrap())
+}
+
+fn a_failure_is_shrunk_and_reproduces() {
+    let desk = Desk::new();
+    own(
+        &desk,
+        "check --gc my-generational:barrier=0 --only random-2,sharing --shrink 600 --json c.json",
+    )
+    .expect(4, &[]);
+    let cases = desk.json("c.json")["cases"].clone();
+    assert_eq!((&cases[1]["name"], &cases[1]["verdict"]), (&"random-2".into(), &"fail".into()));
+    let (file, command) =
+        (cases[1]["file"].as_str().unwrap(), cases[1]["command"].as_str().unwrap());
+    assert!(desk.read(file).lines().count() < 25, "{}", desk.read(file));
+    own(&desk, command.split_once(' ').unwrap().1)
+        .expect(4, &["after collection", "allocated at", "path", "stored by", file]);
+}
+
+fn a_wrong_output_fails_a_sweep_and_a_crash_is_one_cell() {
+    let desk = Desk::new();
+    desk.write("a.asm", "loadc r0, \"nine long\"\ngc\ncall 1, print");
+    let sweep = |mistake| {
+        own(&desk, &format!("compare a.asm --gc {} --heap 1M --runs 1", spec_of(mistake)))
+    };
+    sweep(Mistake::LastWordNotCopied).expect(4, &["WRONG OUTPUT"]);
+    sweep(Mistake::Aborts).expect(0, &["a.asm, crashed"]);
+}
+
+fn the_tutorial_ends_in_a_comparison() {
+    let desk = Desk::new();
+    own(&desk, "minheap binary-trees depth=6 --gc my-semispace").expect(0, &["my-semispace"]);
+    own(&desk, "slices keep-prefix count=100 --gc my-generational --slices trim --runs 1")
+        .expect(0, &["trim wins"]);
+    own(&desk, "compare binary-trees depth=9 --gc my-generational --runs 1 --out r")
+        .expect(0, &["my-generational"]);
+    assert!(
+        desk.records("r", "timed")
+            .iter()
+            .all(|record| record["outcome"] == "ok" && record["counters"]["barrier_hits"] == 0)
+    );
+    assert!(include_str!("../../examples/tutorial/semispace.rs").lines().count() < 100);
+}
