@@ -5,7 +5,10 @@ use std::time::{Duration, Instant};
 
 use criterion::measurement::WallTime;
 use criterion::{Bencher, BenchmarkGroup, Criterion, Throughput};
-use gclab::gc::collectors::{FixedArena, Generational, PageLinked};
+use gclab::gc::collectors::{
+    FixedArena, GenImmix, Generational, Immix, Incremental, MarkCompact, MarkSweep, PageLinked,
+    RefCount,
+};
 use gclab::gc::options::Options;
 use gclab::gc::{
     Bytes, Cause, Goal, Header, Heap, HeapSize, Memory, Plan, Recovery, Ref, Scope, Site, Value,
@@ -176,5 +179,11 @@ fn main() {
     collector::<FixedArena>(&mut criterion);
     collector::<PageLinked>(&mut criterion);
     collector::<Generational>(&mut criterion);
+    collector::<MarkSweep>(&mut criterion);
+    collector::<MarkCompact>(&mut criterion);
+    collector::<Immix>(&mut criterion);
+    collector::<GenImmix>(&mut criterion);
+    collector::<Incremental>(&mut criterion);
+    collector::<RefCount>(&mut criterion);
     criterion.final_summary();
 }

@@ -79,6 +79,7 @@ impl TwoGenerations {
 impl Collector for TwoGenerations {
     #[inline]
     fn allocate(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
+        self.old.open(memory);
         if size > self.room() {
             None
         } else if size > self.nursery.extent().size / 4 {
@@ -116,11 +117,12 @@ impl Collector for TwoGenerations {
     }
 
     fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, goal: Goal) -> Collection {
+        self.old.open(memory);
         self.collect_nursery(memory, roots);
         if goal == Goal::Full || self.room() < self.nursery.extent().size {
             return self.old.collect(memory, roots, Goal::Full);
         }
-        Collection::new(CollectionKind::Minor, self.old.space.used())
+        Collection::new(CollectionKind::Minor, self.old.survivors.used() + self.old.space.used())
     }
 
     fn counters(&self, counters: &mut Counters) {

@@ -2,12 +2,16 @@
 
 mod bump;
 mod generational;
+mod parts;
 mod semispace;
 
 fn main() -> std::process::ExitCode {
     let registry: gclab::Registry = gclab::Registry::builtin()
         .with::<bump::BumpOnly>()
         .with::<semispace::Semispace>()
-        .with::<generational::TwoGenerations>();
+        .with::<generational::TwoGenerations>()
+        .with_barrier("my-set", |_: &gclab::gc::options::Options| {
+            Box::<parts::SetBarrier>::default()
+        });
     gclab::main(registry)
 }

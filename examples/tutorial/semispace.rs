@@ -1,4 +1,6 @@
-//! Step 2: when one half of the heap is full, copy what is live to the other (Cheney's algorithm).
+//! Step 2: when half of the heap is full, copy what is live to the other half (Cheney's algorithm).
+//!
+//! Invariant: as much is reserved as is acquired, so a collection always fits.
 
 use gclab::gc::options::Options;
 use gclab::gc::spaces::Bump;
@@ -6,8 +8,11 @@ use gclab::gc::{
     Addr, BLOCK, Collection, Collector, Extent, Goal, Header, Memory, Plan, Ref, Roots, Words,
 };
 
+#[derive(Default)]
 pub struct Semispace {
-    /// The program allocates here. As much again is reserved, so a collection always fits.
+    /// What the last collection copied.
+    pub survivors: Bump,
+    /// The program allocates here. It has no blocks until it is opened.
     pub space: Bump,
 }
 
@@ -15,38 +20,58 @@ impl Plan for Semispace {
     const NAME: &'static str = "my-semispace";
     const SUMMARY: &'static str = "tutorial: Cheney copying between two halves";
 
-    fn new(memory: &mut Memory, _: &Options) -> Semispace {
-        let half: Words = (memory.available() / 2).round_down(BLOCK);
-        assert!(memory.try_set_reserve(half * 2));
-        Semispace { space: Bump::new(memory.acquire_reserved(None, half)) }
+    fn new(_: &mut Memory, _: &Options) -> Semispace {
+        Semispace::default()
+    }
+}
+
+impl Semispace {
+    /// Takes half of what is left. This waits until after a collection, because without `--heap`
+    /// the limit is then set from what the collector still holds.
+    #[inline]
+    pub fn open(&mut self, memory: &mut Memory) {
+        if self.space.extent().size == Words(0) {
+            let half: Words = (memory.available() / 2).round_down(BLOCK);
+            assert!(memory.try_set_reserve(memory.reserve() + half * 2));
+            self.space = Bump::new(memory.acquire_reserved(None, half));
+        }
+    }
+
+    /// Keeps the used blocks of `to`, and gives everything else back.
+    pub fn flip(&mut self, memory: &mut Memory, to: Bump) -> Collection {
+        let end: Addr = to.start + to.used().round_up(BLOCK);
+        for extent in [
+            self.survivors.extent(),
+            self.space.extent(),
+            Extent { start: end, size: to.end - end },
+        ] {
+            memory.release(extent);
+        }
+        *self = Semispace { survivors: Bump { end, ..to }, space: Bump::default() };
+        assert!(memory.try_set_reserve(end - to.start));
+        Collection::full(to.used())
     }
 }
 
 impl Collector for Semispace {
     #[inline]
-    fn allocate(&mut self, _: &mut Memory, size: Words) -> Option<Ref> {
+    fn allocate(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
+        self.open(memory);
         self.space.allocate(size).map(Ref)
     }
 
     fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, _: Goal) -> Collection {
-        // Without --heap the limit moves between collections, and the halves follow it.
-        let from: Extent = self.space.extent();
-        let half: Words = (from.size + memory.available() / 2).round_down(BLOCK);
-        assert!(memory.try_set_reserve(half * 2 - from.size));
-        self.space = Bump::new(memory.acquire_reserved(None, half));
-
+        let mut to: Bump = Bump::new(memory.acquire_reserved(None, memory.reserve()));
         // The copies between `scan` and the cursor still refer to the old half.
-        let mut scan: Addr = self.space.start;
-        roots.trace(|object: Ref| copy(memory, &mut self.space, object));
-        while scan < self.space.cursor {
-            let size: Words = memory.trace_fields(Ref(scan), |memory: &mut Memory, child: Ref| {
-                copy(memory, &mut self.space, child)
-            });
-            scan = scan + size;
+        let mut scan: Addr = to.start;
+        roots.trace(|object: Ref| copy(memory, &mut to, object));
+        while scan < to.cursor {
+            scan = scan
+                + memory.trace_fields(Ref(scan), |memory: &mut Memory, child: Ref| {
+                    copy(memory, &mut to, child)
+                });
         }
-
-        memory.release_to_reserve(from);
-        Collection::full(self.space.used())
+        self.flip(memory, to)
     }
 }
 

@@ -33,10 +33,7 @@ pub trait Collector {
 
     /// Sees a fill or a copy that is about to happen. By default, as so many single stores.
     fn bulk_barrier(&mut self, memory: &mut Memory, bulk: BulkStore) {
-        for index in 0..bulk.count {
-            let store: Store = bulk.store(memory, index);
-            self.write_barrier(memory, store);
-        }
+        bulk.as_single_stores(self, memory);
     }
 
     /// Collects, wholly or in part. The program is stopped, and the time counts as a pause.
@@ -110,6 +107,14 @@ pub enum Incoming {
 }
 
 impl BulkStore {
+    /// Runs a collector's write barrier for each element.
+    #[inline]
+    pub fn as_single_stores(self, collector: &mut (impl Collector + ?Sized), memory: &mut Memory) {
+        for index in 0..self.count {
+            let store: Store = self.store(memory, index);
+            collector.write_barrier(memory, store);
+        }
+    }
     /// The single store that this makes to its `index`th element.
     #[inline]
     pub fn store(self, memory: &Memory, index: usize) -> Store {
@@ -148,14 +153,18 @@ pub enum CollectionKind {
     Nothing,
     /// Part of the heap.
     Minor,
-    /// The whole heap.
+    /// A step of work that is spread over many pauses.
+    Increment,
+    /// The last such step of a pass over the whole heap. Some garbage may remain.
+    Cycle,
+    /// The whole heap, at once: only what is reachable now remains.
     Full,
 }
 
 impl CollectionKind {
-    /// Whether the whole heap has now been judged.
+    /// Whether the whole heap has now been judged, so that it is time to trim and to resize.
     pub const fn covers_heap(self) -> bool {
-        matches!(self, CollectionKind::Full)
+        matches!(self, CollectionKind::Cycle | CollectionKind::Full)
     }
 
     /// The kind's name in logs and records.
@@ -163,6 +172,8 @@ impl CollectionKind {
         match self {
             CollectionKind::Nothing => "nothing",
             CollectionKind::Minor => "minor",
+            CollectionKind::Increment => "increment",
+            CollectionKind::Cycle => "cycle",
             CollectionKind::Full => "full",
         }
     }

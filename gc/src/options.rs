@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
+use crate::parts::{Family, Parts};
 use crate::{Bytes, suggest};
 
 /// The default of a size that the collector works out from the budget.
@@ -28,6 +29,10 @@ pub enum OptionKind {
     Size(Bytes, Bytes),
     /// A whole number between two bounds.
     Count(u64, u64),
+    /// One of some words.
+    Choice(&'static [&'static str]),
+    /// The name of a replaceable part.
+    Part(Family),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +40,7 @@ enum Setting {
     Auto,
     Size(Bytes),
     Count(u64),
+    Choice(&'static str),
 }
 
 impl fmt::Display for Setting {
@@ -42,13 +48,23 @@ impl fmt::Display for Setting {
         match self {
             Setting::Auto => formatter.write_str(AUTO),
             Setting::Size(size) => formatter.write_str(&size.exact()),
+            Setting::Choice(word) => formatter.write_str(word),
             Setting::Count(count) => write!(formatter, "{count}"),
         }
     }
 }
 
 impl OptionSpec {
-    fn parse(&self, text: &str) -> Result<Setting, String> {
+    /// The words that it takes, if it takes words.
+    pub fn choices(&self, parts: &Parts) -> Vec<&'static str> {
+        match self.kind {
+            OptionKind::Choice(words) => words.to_vec(),
+            OptionKind::Part(family) => parts.names(family),
+            _ => Vec::new(),
+        }
+    }
+
+    fn parse(&self, text: &str, parts: &Parts) -> Result<Setting, String> {
         let refusal = |expected: String| -> String {
             format!("`{}` must be {expected}, not `{text}`", self.name)
         };
@@ -60,6 +76,15 @@ impl OptionSpec {
                 Ok(size) if (least..=most).contains(&size) => Ok(Setting::Size(size)),
                 _ => Err(refusal(format!("a size from {} to {}", least.exact(), most.exact()))),
             },
+            OptionKind::Choice(_) | OptionKind::Part(_) => {
+                let found: Option<&str> = self
+                    .choices(parts)
+                    .into_iter()
+                    .find(|word: &&str| word.eq_ignore_ascii_case(text));
+                found
+                    .map(Setting::Choice)
+                    .ok_or_else(|| suggest::unknown(self.name, text, self.choices(parts)))
+            }
             OptionKind::Count(least, most) => match text.parse::<u64>() {
                 Ok(count) if (least..=most).contains(&count) => Ok(Setting::Count(count)),
                 _ => Err(refusal(format!("a whole number from {least} to {most}"))),
@@ -69,8 +94,9 @@ impl OptionSpec {
 }
 
 /// A checked value for every option of one collector.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
+    parts: Parts,
     settings: BTreeMap<&'static str, Setting>,
     given: BTreeMap<&'static str, Setting>,
 }
@@ -81,9 +107,18 @@ impl Options {
         specs: &[OptionSpec],
         assignments: impl IntoIterator<Item = &'a str>,
     ) -> Result<Options, String> {
-        let mut options: Options = Options::default();
+        Options::parse_with(specs, &Parts::default(), assignments)
+    }
+
+    /// The same, with other parts to choose from.
+    pub fn parse_with<'a>(
+        specs: &[OptionSpec],
+        parts: &Parts,
+        assignments: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Options, String> {
+        let mut options: Options = Options { parts: parts.clone(), ..Options::default() };
         for spec in specs {
-            options.settings.insert(spec.name, spec.parse(spec.default)?);
+            options.settings.insert(spec.name, spec.parse(spec.default, parts)?);
         }
         for assignment in assignments {
             let (name, text): (&str, &str) = assignment.split_once('=').unwrap_or((assignment, ""));
@@ -98,7 +133,7 @@ impl Options {
                         specs.iter().map(|spec: &OptionSpec| spec.name),
                     )
                 })?;
-            let setting: Setting = spec.parse(text.trim())?;
+            let setting: Setting = spec.parse(text.trim(), parts)?;
             options.settings.insert(spec.name, setting);
             if options.given.insert(spec.name, setting).is_some() {
                 return Err(format!("the option `{}` is given twice", spec.name));
@@ -128,6 +163,22 @@ impl Options {
             Some(&Setting::Count(count)) => count,
             _ => panic!("the collector declares no count `{name}`"),
         }
+    }
+
+    /// A word, or a part's name.
+    ///
+    /// # Panics
+    /// If the collector declares no such choice.
+    pub fn choice(&self, name: &str) -> &'static str {
+        match self.settings.get(name) {
+            Some(Setting::Choice(word)) => word,
+            _ => panic!("the collector declares no choice `{name}`"),
+        }
+    }
+
+    /// The parts that there were to choose from.
+    pub fn parts(&self) -> &Parts {
+        &self.parts
     }
 
     /// Every option with its value, defaults included.

@@ -11,7 +11,8 @@ use crate::tables::mean_time;
 use crate::{Analysis, Table};
 
 /// Counters that state a setting or a moment, and are no cost.
-const NOT_COSTS: [&str; 3] = ["page_bytes", "nursery_bytes", "bytes_at_end"];
+const NOT_COSTS: [&str; 5] =
+    ["block_bytes", "bytes_left_in_place", "page_bytes", "nursery_bytes", "bytes_at_end"];
 
 /// What changed.
 pub struct Diff {

@@ -5,7 +5,7 @@ use gclab_gc::options::OptionSpec;
 use gclab_vm::Param;
 use gclab_vm::isa::{Definition, INSTRUCTIONS};
 use gclab_vm::natives::{NATIVES, Native};
-use gclab_workloads::{CollectorInfo, Program, Registry, WORKLOADS, Workload};
+use gclab_workloads::{CollectorInfo, Program, Registry, Spec, WORKLOADS, Workload};
 
 use crate::console;
 use crate::failure::Failure;
@@ -33,14 +33,20 @@ impl List {
     pub(crate) fn run(self, registry: &Registry) -> Result<(), Failure> {
         let text: String = match (self.topic, self.name) {
             (Some(Topic::Collectors), Some(name)) => {
+                let spec: Spec = registry.parse(&name)?;
                 let option = |option: &OptionSpec| -> Line {
-                    (format!("{}={}", option.name, option.default), option.help.to_owned())
+                    let choices: Vec<&str> = option.choices(spec.options.parts());
+                    let choices: String = if choices.is_empty() {
+                        String::new()
+                    } else {
+                        format!(" [{}]", choices.join(", "))
+                    };
+                    (
+                        format!("{}={}", option.name, option.default),
+                        format!("{}{choices}", option.help),
+                    )
                 };
-                explained(
-                    registry.parse(&name)?.collector.options.iter().map(option).collect(),
-                    &name,
-                    "options",
-                )
+                aligned(&spec.collector.all_options().iter().map(option).collect::<Vec<Line>>())
             }
             (Some(Topic::Workloads), Some(name)) => {
                 let param = |param: &Param| -> Line {

@@ -130,15 +130,15 @@ fn specs(experiment: &Experiment, registry: &Registry) -> Result<Vec<Spec>, Stri
     for (option, values) in &experiment.sweep {
         let has_option = |spec: &Spec| -> bool {
             spec.collector
-                .options
+                .all_options()
                 .iter()
                 .any(|known: &OptionSpec| known.name.eq_ignore_ascii_case(option))
         };
         if !specs.iter().any(has_option) {
             let known = specs
                 .iter()
-                .flat_map(|spec: &Spec| spec.collector.options)
-                .map(|known: &OptionSpec| known.name);
+                .flat_map(|spec: &Spec| spec.collector.all_options())
+                .map(|known: OptionSpec| known.name);
             return Err(suggest::unknown(
                 "option",
                 option,

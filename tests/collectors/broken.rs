@@ -1,7 +1,8 @@
 //! Collectors with one deliberate mistake each, chosen by `broken:mistake=N`.
 
-use gclab::gc::collectors::Generational;
+use gclab::gc::collectors::{GenImmix, Generational, Incremental, RefCount};
 use gclab::gc::options::{OptionKind, OptionSpec, Options};
+use gclab::gc::parts::{Barrier, CardBarrier, Scan};
 use gclab::gc::*;
 
 use crate::semispace::{Semispace, copy};
@@ -23,6 +24,12 @@ pub enum Mistake {
     Panics,
     Aborts,
     Hangs,
+    CardClearedEarly,
+    GenImmixNoBarrier,
+    NoSnapshotBarrier,
+    NoBulkSnapshotBarrier,
+    NoCountingBarrier,
+    NoBulkCountingBarrier,
 }
 
 /// Each mistake, a case that must fail, and what the failure must say.
@@ -42,6 +49,12 @@ pub const MISTAKES: &[(Mistake, &str, &str)] = &[
     (Mistake::Panics, "sharing", "panic at"),
     (Mistake::Aborts, "sharing", "the process died"),
     (Mistake::Hangs, "sharing", "stopped after"),
+    (Mistake::CardClearedEarly, "huge-array", "stored by"),
+    (Mistake::GenImmixNoBarrier, "store-through-view", "stored by"),
+    (Mistake::NoSnapshotBarrier, "hidden-during-marking", "stored by"),
+    (Mistake::NoBulkSnapshotBarrier, "hidden-during-marking", "stored by"),
+    (Mistake::NoCountingBarrier, "store-through-view", "stored by"),
+    (Mistake::NoBulkCountingBarrier, "bulk-store", "stored by"),
 ];
 
 pub struct Broken {
@@ -69,7 +82,28 @@ impl Plan for Broken {
             Mistake::NoBarrier | Mistake::NoBulkBarrier | Mistake::BornOldIgnored => {
                 boxed::<Generational>(memory)
             }
-            _ => Box::new(BadCopier { mistake, halves: Semispace::new(memory, options) }),
+            Mistake::GenImmixNoBarrier => boxed::<GenImmix>(memory),
+            Mistake::NoSnapshotBarrier | Mistake::NoBulkSnapshotBarrier => {
+                boxed::<Incremental>(memory)
+            }
+            Mistake::NoCountingBarrier | Mistake::NoBulkCountingBarrier => {
+                boxed::<RefCount>(memory)
+            }
+            Mistake::CardClearedEarly => {
+                let mut parts = parts::Parts::default();
+                parts
+                    .barriers
+                    .push(("card", |options| Box::new(ForgetfulCards(CardBarrier::new(options)))));
+                Box::new(Generational::new(
+                    memory,
+                    &Options::parse_with(Generational::OPTIONS, &parts, []).unwrap(),
+                ))
+            }
+            _ => Box::new(BadCopier {
+                mistake,
+                halves: Semispace::default(),
+                to: spaces::Bump::default(),
+            }),
         };
         Broken { mistake, inner }
     }
@@ -87,13 +121,24 @@ impl Collector for Broken {
     }
 
     fn write_barrier(&mut self, memory: &mut Memory, store: Store) {
-        if !matches!(self.mistake, Mistake::NoBarrier) {
+        if !matches!(
+            self.mistake,
+            Mistake::NoBarrier
+                | Mistake::GenImmixNoBarrier
+                | Mistake::NoSnapshotBarrier
+                | Mistake::NoCountingBarrier
+        ) {
             self.inner.write_barrier(memory, store);
         }
     }
 
     fn bulk_barrier(&mut self, memory: &mut Memory, bulk: BulkStore) {
-        if !matches!(self.mistake, Mistake::NoBulkBarrier) {
+        if !matches!(
+            self.mistake,
+            Mistake::NoBulkBarrier
+                | Mistake::NoBulkSnapshotBarrier
+                | Mistake::NoBulkCountingBarrier
+        ) {
             self.inner.bulk_barrier(memory, bulk);
         }
     }
@@ -111,20 +156,43 @@ impl Collector for Broken {
     }
 }
 
+/// Cleans a card once it is scanned, though what it refers to may still be young.
+struct ForgetfulCards(CardBarrier);
+
+impl Barrier for ForgetfulCards {
+    fn trailer(&self, size: Words) -> Words {
+        self.0.trailer(size)
+    }
+
+    fn remember(&mut self, memory: &mut Memory, owner: Ref, slot: Addr, is_large: bool) {
+        self.0.remember(memory, owner, slot, is_large);
+    }
+
+    fn retain(&mut self, memory: &mut Memory, scan: &mut Scan<'_>) {
+        self.0.retain(memory, &mut |memory, first, count| {
+            scan(memory, first, count);
+            false
+        });
+    }
+}
+
 /// The tutorial's semispace, with its copying spoilt.
 struct BadCopier {
     mistake: Mistake,
     halves: Semispace,
+    to: spaces::Bump,
 }
 
 impl BadCopier {
     fn copy(&mut self, memory: &mut Memory, object: Ref) -> Ref {
         let header = memory.header(object);
-        let moved = copy(memory, &mut self.halves.space, object);
+        let moved = copy(memory, &mut self.to, object);
         match self.mistake {
             _ if header.forwarded().is_some() => {}
             Mistake::CopiedTwice if header.is(Kind::Array) => memory.set_header(object, header),
-            Mistake::LastWordNotCopied if header.is(Kind::String) && header.length() % 8 > 0 => {
+            Mistake::LastWordNotCopied
+                if header.is(Kind::String) && !header.length().is_multiple_of(8) =>
+            {
                 memory.store(moved.field(header.length() / 8), Word(0));
             }
             Mistake::Recurses => self.scan(memory, moved),
@@ -167,7 +235,6 @@ impl Collector for BadCopier {
     }
 
     fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, _: Goal) -> Collection {
-        let from = self.halves.space.extent();
         match self.mistake {
             Mistake::Leaks if memory.limit() == memory.budget() => {
                 return Collection::full(self.halves.space.used());
@@ -179,10 +246,8 @@ impl Collector for BadCopier {
             },
             _ => {}
         }
-        let half = (from.size + memory.available() / 2).round_down(BLOCK);
-        assert!(memory.try_set_reserve(half * 2 - from.size));
-        self.halves.space = spaces::Bump::new(memory.acquire_reserved(None, half));
-        let (mut scan, mut seen) = (self.halves.space.start, 0);
+        self.to = spaces::Bump::new(memory.acquire_reserved(None, memory.reserve()));
+        let (mut scan, mut seen) = (self.to.start, 0);
         roots.trace(|object| {
             seen += 1;
             if self.mistake == Mistake::RootSkipped && seen == 20 {
@@ -191,11 +256,10 @@ impl Collector for BadCopier {
                 self.copy(memory, object)
             }
         });
-        while self.mistake != Mistake::Recurses && scan < self.halves.space.cursor {
+        while self.mistake != Mistake::Recurses && scan < self.to.cursor {
             self.scan(memory, Ref(scan));
             scan = scan + memory.header(Ref(scan)).size();
         }
-        memory.release_to_reserve(from);
-        Collection::full(self.halves.space.used())
+        self.halves.flip(memory, self.to)
     }
 }

@@ -10,6 +10,8 @@ mod generational;
 #[expect(dead_code, reason = "the command-line tests use the rest")]
 #[path = "../cli/harness.rs"]
 mod harness;
+#[path = "../../examples/tutorial/parts.rs"]
+mod parts;
 #[path = "../../examples/tutorial/semispace.rs"]
 mod semispace;
 
@@ -29,7 +31,11 @@ fn main() -> ExitCode {
             .with::<bump::BumpOnly>()
             .with::<semispace::Semispace>()
             .with::<generational::TwoGenerations>();
-        return gclab::main(tutorial.with::<Broken>());
+        return gclab::main(
+            tutorial
+                .with::<Broken>()
+                .with_barrier("my-set", |_| Box::<parts::SetBarrier>::default()),
+        );
     }
     let mut tests = vec![
         test("a_failure_is_shrunk_and_reproduces", a_failure_is_shrunk_and_reproduces),
@@ -41,7 +47,13 @@ fn main() -> ExitCode {
     ];
     let built_in =
         Registry::builtin().collectors().iter().map(|each| each.name).collect::<Vec<_>>();
-    for spec in built_in.into_iter().chain(["my-bump", "my-semispace", "my-generational"]) {
+    for spec in built_in.into_iter().chain([
+        "my-bump",
+        "my-semispace",
+        "my-generational",
+        "gen-immix:barrier=my-set",
+        "generational:barrier=slot:nursery-sizing=adaptive",
+    ]) {
         tests.push(test(&format!("passes::{spec}"), move || {
             drop(
                 own(&Desk::new(), &format!("check --gc {spec} --cases 6"))

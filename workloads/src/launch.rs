@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use gclab_gc::parts::HeapSizing;
 use gclab_gc::verify::{Stress, Verifier};
 use gclab_gc::{Bytes, Collector, Heap, HeapSize, MapError, Memory, Trimming};
 use gclab_vm::{AnyVm, Setup, Vm};
@@ -34,7 +35,9 @@ pub(crate) fn launch_verified(
     wrap: Option<Wrap<'_>>,
     verifier: Option<&Verifier>,
 ) -> Result<Box<dyn AnyVm>, String> {
-    let mut memory: Memory = new_memory(settings.heap)?;
+    let sizing: Option<Box<dyn HeapSizing>> =
+        settings.spec.options.heap_sizing(matches!(settings.heap, HeapSize::Fixed(_)));
+    let mut memory: Memory = new_memory(settings.heap, sizing.is_some())?;
     let setup: Setup = Setup {
         params: job.params.clone(),
         seed: job.seed,
@@ -62,6 +65,9 @@ pub(crate) fn launch_verified(
             Box::new(Vm::new(job.program.unit.clone(), Heap::new(memory, wrapped), setup))
         };
     vm.parts().1.set_slice_policy(settings.slices);
+    if let Some(sizing) = sizing {
+        vm.parts().1.set_sizing(sizing);
+    }
     Ok(vm)
 }
 
@@ -78,10 +84,15 @@ pub fn check_ram(size: HeapSize) -> Result<(), String> {
     Ok(())
 }
 
-fn new_memory(size: HeapSize) -> Result<Memory, String> {
+/// A budget that was given is touched in advance, whether or not the heap resizes itself within it.
+fn new_memory(size: HeapSize, resizes: bool) -> Result<Memory, String> {
     check_ram(size)?;
-    let mut memory: Memory = Memory::new(size)
-        .map_err(|error: MapError| format!("{error}; give a smaller --heap or --max-heap"))?;
+    let mut memory: Memory = Memory::new(if resizes {
+        HeapSize::UpTo(size.budget())
+    } else {
+        HeapSize::Fixed(size.budget())
+    })
+    .map_err(|error: MapError| format!("{error}; give a smaller --heap or --max-heap"))?;
     if matches!(size, HeapSize::Fixed(_)) {
         memory.touch_budget();
     }

@@ -3,8 +3,12 @@
 use std::fmt;
 use std::sync::Arc;
 
-use gclab_gc::collectors::{FixedArena, Generational, NoGc, PageLinked};
+use gclab_gc::collectors::{
+    FixedArena, GenImmix, Generational, Immix, Incremental, MarkCompact, MarkSweep, NoGc,
+    PageLinked, RefCount,
+};
 use gclab_gc::options::{OptionSpec, Options};
+use gclab_gc::parts::{Barrier, HeapSizing, Maker, NurserySizing, Parts, SIZING_OPTIONS};
 use gclab_gc::{Collector, Heap, Memory, Plan, Trimming, suggest};
 use gclab_vm::{AnyVm, Setup, Unit, Vm};
 
@@ -28,6 +32,10 @@ pub struct CollectorInfo {
 }
 
 impl CollectorInfo {
+    /// Its own options, and then those for heap sizing, which every collector has.
+    pub fn all_options(&self) -> Vec<OptionSpec> {
+        [self.options, SIZING_OPTIONS].concat()
+    }
     fn of<C: Plan>() -> CollectorInfo {
         CollectorInfo {
             name: C::NAME,
@@ -63,6 +71,7 @@ impl fmt::Display for Spec {
 #[derive(Clone, Debug)]
 pub struct Registry {
     collectors: Vec<CollectorInfo>,
+    parts: Parts,
 }
 
 impl Registry {
@@ -71,10 +80,16 @@ impl Registry {
 
     /// gclab's own collectors.
     pub fn builtin() -> Registry {
-        Registry { collectors: Vec::new() }
+        Registry { collectors: Vec::new(), parts: Parts::default() }
             .with::<FixedArena>()
             .with::<PageLinked>()
             .with::<Generational>()
+            .with::<MarkSweep>()
+            .with::<MarkCompact>()
+            .with::<Immix>()
+            .with::<GenImmix>()
+            .with::<Incremental>()
+            .with::<RefCount>()
             .with::<NoGc>()
     }
 
@@ -94,6 +109,31 @@ impl Registry {
         self
     }
 
+    /// Adds a rule for the heap's size, to be chosen with `sizing=NAME`.
+    #[must_use]
+    pub fn with_heap_sizing(mut self, name: &'static str, make: Maker<dyn HeapSizing>) -> Registry {
+        self.parts.heap_sizing.push((name, make));
+        self
+    }
+
+    /// Adds a rule for the nursery's size, to be chosen with `nursery-sizing=NAME`.
+    #[must_use]
+    pub fn with_nursery_sizing(
+        mut self,
+        name: &'static str,
+        make: Maker<dyn NurserySizing>,
+    ) -> Registry {
+        self.parts.nursery_sizing.push((name, make));
+        self
+    }
+
+    /// Adds a generational barrier, to be chosen with `barrier=NAME`.
+    #[must_use]
+    pub fn with_barrier(mut self, name: &'static str, make: Maker<dyn Barrier>) -> Registry {
+        self.parts.barriers.push((name, make));
+        self
+    }
+
     /// The collectors, in the order in which they were added.
     pub fn collectors(&self) -> &[CollectorInfo] {
         &self.collectors
@@ -110,7 +150,7 @@ impl Registry {
                 self.collectors.iter().map(|known: &CollectorInfo| known.name),
             )
         })?;
-        let options: Options = Options::parse(collector.options, parts)
+        let options: Options = Options::parse_with(&collector.all_options(), &self.parts, parts)
             .map_err(|problem: String| format!("{}: {problem}", collector.name))?;
         Ok(Spec { collector, options })
     }

@@ -3,6 +3,7 @@
 mod pause;
 mod recovery;
 
+use crate::parts::{HeapSizing, Proportional};
 use crate::{
     Addr, BulkStore, Bytes, Collector, Counters, Header, Incoming, Kind, Memory, Ref, Sequence,
     Site, Span, Store, Value, Word, Words, Work,
@@ -40,6 +41,7 @@ pub struct Heap<C: Collector + ?Sized> {
     log: PauseLog,
     progress: Progress,
     copies_below: u64,
+    sizing: Box<dyn HeapSizing>,
     collector: C,
 }
 
@@ -52,6 +54,7 @@ impl<C: Collector> Heap<C> {
             log: PauseLog::new(),
             progress: Progress::default(),
             copies_below: 0,
+            sizing: Box::new(Proportional { percent: 200 }),
             collector,
         }
     }
@@ -210,7 +213,8 @@ impl<C: Collector + ?Sized> Heap<C> {
             ("peak_footprint_bytes", self.memory.peak_footprint().bytes()),
             ("native_overshoot_bytes", self.memory.peak_overshoot().bytes()),
         ];
-        let counts: [(&str, u64); 9] = [
+        let counts: [(&str, u64); 10] = [
+            ("increments", self.log.increments),
             ("minor_slots_traced", self.log.minor_slots),
             ("slices_taken", self.allocation.slices),
             ("objects_allocated", self.allocation.objects),

@@ -5,10 +5,8 @@ use std::time::{Duration, Instant};
 use serde::{Deserialize, Serialize};
 
 use super::{Heap, OutOfMemory, OutOfMemoryReason};
+use crate::parts::{HeapFacts, HeapSizing};
 use crate::{Bytes, Collection, CollectionKind, Collector, Goal, RootSet, Roots, Words, Work};
-
-/// A heap that resizes itself is this many times what the last full collection left.
-const GROWTH: usize = 2;
 
 /// Why the program was stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,6 +78,11 @@ pub(super) struct PauseLog {
     pub(super) full_collections: u64,
     pub(super) roots_scanned: u64,
     pub(super) minor_slots: u64,
+    pub(super) increments: u64,
+    /// The size of the roots when they were last scanned.
+    root_size: Words,
+    /// The totals when the heap was last resized.
+    sized_at: (Words, u64, u64),
 }
 
 impl PauseLog {
@@ -95,6 +98,9 @@ impl PauseLog {
             full_collections: 0,
             roots_scanned: 0,
             minor_slots: 0,
+            increments: 0,
+            root_size: Words(0),
+            sized_at: (Words(0), 0, 0),
         }
     }
 }
@@ -120,6 +126,29 @@ impl<C: Collector + ?Sized> Heap<C> {
         self.log.occupied + (self.allocation.size - self.log.allocated) + self.log.abandoned
     }
 
+    /// Replaces the rule by which a heap resizes itself.
+    pub fn set_sizing(&mut self, sizing: Box<dyn HeapSizing>) {
+        self.sizing = sizing;
+    }
+
+    fn resize(&mut self, instructions: u64, headroom: Words) {
+        let (work, footprint): (Work, Words) = (self.memory.work(), self.memory.footprint());
+        let now: (Words, u64, u64) = (
+            self.allocation.size,
+            instructions,
+            (work.copied + work.marked).0 / 8 + self.log.roots_scanned,
+        );
+        let then: (Words, u64, u64) = std::mem::replace(&mut self.log.sized_at, now);
+        // Roots count as live data, or a deep stack over a small heap would be scanned again and again.
+        let facts: HeapFacts = HeapFacts {
+            live: footprint + self.log.root_size,
+            allocated: now.0.saturating_sub(then.0),
+            instructions: now.1 - then.1,
+            work: now.2 - then.2,
+        };
+        self.memory.resize(self.sizing.limit(facts).max(footprint + headroom));
+    }
+
     /// Collects. After a full collection, a heap that resizes itself gets at least `headroom`.
     pub(super) fn pause(
         &mut self,
@@ -139,18 +168,16 @@ impl<C: Collector + ?Sized> Heap<C> {
                 self.log.minor_collections += 1;
                 self.log.minor_slots += self.memory.work().slots - work_before.slots;
             }
-            CollectionKind::Full => {
-                self.log.full_collections += 1;
-                // Roots count as live data, or a deep stack over a small heap would be scanned
-                // again and again.
-                let footprint: Words = self.memory.footprint();
-                let live: Words = footprint + roots.size();
-                self.memory.resize((live * GROWTH).max(footprint + headroom));
-            }
+            CollectionKind::Increment | CollectionKind::Cycle => self.log.increments += 1,
+            CollectionKind::Full => self.log.full_collections += 1,
+        }
+        self.log.root_size = if roots.scanned() > 0 { roots.size() } else { self.log.root_size };
+        self.log.roots_scanned += roots.scanned();
+        if collection.kind.covers_heap() {
+            self.resize(roots.instructions(), headroom);
         }
         let log: &mut PauseLog = &mut self.log;
         log.collections += 1;
-        log.roots_scanned += roots.scanned();
         (log.occupied, log.allocated) = (collection.occupied, self.allocation.size);
         log.abandoned = Words(0);
         if let Some(listener) = &mut log.listener {

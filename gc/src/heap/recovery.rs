@@ -161,7 +161,7 @@ impl<C: Collector + ?Sized> Heap<C> {
     }
 
     fn is_thrashing(&mut self, collection: Collection) -> bool {
-        if collection.kind != CollectionKind::Full || collection.induced {
+        if !collection.kind.covers_heap() || collection.induced {
             return false;
         }
         let allocated: Words = self.allocation.size - self.progress.allocated_at_last_full;

@@ -55,6 +55,16 @@ impl FreeBlocks {
         lowest
     }
 
+    /// A low address, at a multiple of `size`, at which `size` words are free.
+    pub(super) fn aligned_fit(&self, size: Words) -> Addr {
+        let aligned = |address: Addr| -> Addr { Addr(address.0.next_multiple_of(size.0)) };
+        // A hole of twice the size always has room; a smaller one may.
+        let mut snug = self.holes_by_size.range((size, Addr(0))..(size * 2, Addr(0)));
+        let found: Option<&(Words, Addr)> =
+            snug.find(|&&(room, start): &&(Words, Addr)| aligned(start) + size <= start + room);
+        aligned(found.map_or_else(|| self.lowest_fit(size * 2), |hole: &(Words, Addr)| hole.1))
+    }
+
     pub(super) fn is_free(&self, extent: Extent) -> bool {
         extent.start >= self.top
             || self.hole_from(extent.start).is_some_and(|hole: Extent| extent.end() <= hole.end())

@@ -70,7 +70,7 @@ impl Memory {
         self.budget.limit
     }
 
-    /// What is charged to the budget now: blocks acquired, and blocks reserved.
+    /// What is charged to the budget now: blocks acquired or reserved, and side tables.
     pub fn footprint(&self) -> Words {
         self.budget.acquired + self.budget.reserved
     }
@@ -95,6 +95,11 @@ impl Memory {
     pub fn acquire(&mut self, size: Words) -> Option<Extent> {
         let size: Words = size.round_up(BLOCK);
         self.acquire_at(self.free.lowest_fit(size), size)
+    }
+
+    /// Takes `size` words at a multiple of `size`, as low as it finds, if the limit allows.
+    pub fn acquire_aligned(&mut self, size: Words) -> Option<Extent> {
+        self.acquire_at(self.free.aligned_fit(size), size)
     }
 
     /// Takes the blocks at a given address, if they are free and the limit allows.
@@ -128,6 +133,22 @@ impl Memory {
         let fits: bool = size <= self.budget.reserved + self.available();
         if fits {
             self.budget.reserved = size;
+            self.note_footprint();
+        }
+        fits
+    }
+
+    /// Sets the copy reserve to `size`, or to as much of that as is available.
+    pub fn reserve_up_to(&mut self, size: Words) {
+        self.budget.reserved = size.min(self.budget.reserved + self.available());
+        self.note_footprint();
+    }
+
+    /// Changes what a side table is charged, unless that needs more than is available.
+    pub(super) fn try_recharge(&mut self, old: Words, new: Words) -> bool {
+        let fits: bool = new <= old + self.available();
+        if fits {
+            self.budget.acquired = self.budget.acquired + new - old;
             self.note_footprint();
         }
         fits

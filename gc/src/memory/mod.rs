@@ -2,6 +2,7 @@
 
 mod blocks;
 mod budget;
+mod side_table;
 mod tracing;
 mod work;
 
@@ -14,6 +15,7 @@ use blocks::FreeBlocks;
 pub use blocks::{BLOCK, Extent};
 use budget::Budget;
 pub use budget::HeapSize;
+pub use side_table::SideTable;
 pub use work::{Work, WorkList};
 
 /// Addresses beyond the budget, for the holes between extents and for a native's overshoot.
@@ -69,6 +71,12 @@ impl Memory {
 
     pub(crate) fn poison_from_now_on(&mut self) {
         self.poisons = true;
+    }
+
+    /// Whether [`Memory::poison`] does anything.
+    #[inline]
+    pub fn poisons(&self) -> bool {
+        self.poisons
     }
 
     /// Says that some words hold nothing any more, though the collector keeps them. Under

@@ -66,6 +66,26 @@ impl<T> WorkList<T> {
         self.items.pop()
     }
 
+    /// How many items there are.
+    pub fn len(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Keeps the items for which `keep` says true.
+    pub fn retain(&mut self, keep: impl FnMut(&T) -> bool) {
+        self.items.retain(keep);
+    }
+
+    /// Sorts the items, keeps one of each, and returns how many that leaves.
+    pub fn remove_repeats(&mut self) -> usize
+    where
+        T: Ord,
+    {
+        self.items.sort_unstable();
+        self.items.dedup();
+        self.items.len()
+    }
+
     /// Whether there are no items.
     pub fn is_empty(&self) -> bool {
         self.items.is_empty()

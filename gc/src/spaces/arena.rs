@@ -41,6 +41,13 @@ impl Arena {
         self.allocate(size)
     }
 
+    /// Keeps only the first `size` words of objects, and returns where the rest were.
+    pub fn truncate(&mut self, size: Words) -> Extent {
+        let dropped: Extent = Extent { start: self.bump.start + size, size: self.used() - size };
+        self.bump.cursor = dropped.start;
+        dropped
+    }
+
     /// Gives up the blocks that hold no object, and returns them for the caller to release.
     pub fn shrink(&mut self) -> Extent {
         let (old_end, start): (Addr, Addr) = (self.bump.end, self.bump.start);

@@ -2,17 +2,20 @@
 
 use crate::{Addr, Extent, Memory, Ref, Word, Words, WorkList};
 
-/// Before each object come the next object's extent, this extent's size, and the mark.
+/// Before each object come its place in the list, its extent's size, and its mark.
 const PREFIX: Words = Words(3);
-const NEXT: Words = Words(0);
+const PLACE: Words = Words(0);
 const SIZE: Words = Words(1);
 const MARK: Words = Words(2);
 
-/// A linked list of large objects. A sweep relinks those that were marked and frees the rest.
+fn prefix(object: Ref, field: Words) -> Addr {
+    Addr(object.0.0 - PREFIX.0) + field
+}
+
+/// A list of large objects. A sweep relinks those that were marked and frees the rest.
 #[derive(Debug, Default)]
 pub struct LargeSpace {
-    first: Addr,
-    count: usize,
+    objects: Vec<Ref>,
     used: Words,
     grey: WorkList<Ref>,
 }
@@ -21,10 +24,14 @@ impl LargeSpace {
     /// Allocates an object, followed by `trailer` zeroed words for the collector's own use.
     pub fn allocate(&mut self, memory: &mut Memory, size: Words, trailer: Words) -> Option<Ref> {
         let extent: Extent = memory.acquire(PREFIX + size + trailer)?;
-        memory.store(extent.start + SIZE, Word(extent.size.0 as u64));
-        memory.fill(extent.start + PREFIX + size, trailer, Word(0));
-        self.link(memory, extent.start, size);
-        Some(Ref(extent.start + PREFIX))
+        let object: Ref = Ref(extent.start + PREFIX);
+        memory.store(prefix(object, PLACE), Word(self.objects.len() as u64));
+        memory.store(prefix(object, SIZE), Word(extent.size.0 as u64));
+        memory.store(prefix(object, MARK), Word(0));
+        memory.fill(object.0 + size, trailer, Word(0));
+        self.objects.push(object);
+        self.used += size;
+        Some(object)
     }
 
     /// The size of all objects in the space.
@@ -32,11 +39,16 @@ impl LargeSpace {
         self.used
     }
 
+    /// Marks an object, and says whether it was unmarked.
+    pub fn set_mark(&mut self, memory: &mut Memory, object: Ref) -> bool {
+        let was_clear: bool = memory.load(prefix(object, MARK)) == Word(0);
+        memory.store(prefix(object, MARK), Word(1));
+        was_clear
+    }
+
     /// Marks an object. The first time, it also becomes grey.
     pub fn mark(&mut self, memory: &mut Memory, object: Ref) {
-        let mark: Addr = Addr(object.0.0 - PREFIX.0) + MARK;
-        if memory.load(mark) == Word(0) {
-            memory.store(mark, Word(1));
+        if self.set_mark(memory, object) {
             let size: Words = memory.header(object).size();
             memory.work_mut().marked += size.bytes();
             self.grey.push(memory, object);
@@ -50,24 +62,30 @@ impl LargeSpace {
 
     /// Frees the objects that are not marked, and clears the marks.
     pub fn sweep(&mut self, memory: &mut Memory) {
-        let mut start: Addr = self.first;
-        self.used = Words(0);
-        for _ in 0..std::mem::take(&mut self.count) {
-            let next: Addr = Addr(memory.load(start + NEXT).0 as usize);
-            if memory.load(start + MARK) == Word(0) {
-                memory.release(Extent { start, size: Words(memory.load(start + SIZE).0 as usize) });
-            } else {
-                self.link(memory, start, memory.header(Ref(start + PREFIX)).size());
+        for place in (0..self.objects.len()).rev() {
+            if memory.load(prefix(self.objects[place], MARK)) == Word(0) {
+                self.free(memory, self.objects[place]);
             }
-            start = next;
         }
+        self.clear_marks(memory);
     }
 
-    fn link(&mut self, memory: &mut Memory, start: Addr, size: Words) {
-        memory.store(start + NEXT, Word(self.first.0 as u64));
-        memory.store(start + MARK, Word(0));
-        self.first = start;
-        self.count += 1;
-        self.used += size;
+    /// Unmarks every object.
+    pub fn clear_marks(&mut self, memory: &mut Memory) {
+        self.objects.iter().for_each(|&object: &Ref| memory.store(prefix(object, MARK), Word(0)));
+    }
+
+    /// Frees one object.
+    pub fn free(&mut self, memory: &mut Memory, object: Ref) {
+        let place: Word = memory.load(prefix(object, PLACE));
+        self.objects.swap_remove(place.0 as usize);
+        if let Some(&moved) = self.objects.get(place.0 as usize) {
+            memory.store(prefix(moved, PLACE), place);
+        }
+        self.used -= memory.header(object).size();
+        memory.release(Extent {
+            start: prefix(object, Words(0)),
+            size: Words(memory.load(prefix(object, SIZE)).0 as usize),
+        });
     }
 }

@@ -12,6 +12,7 @@ use crate::{Addr, BLOCK, Extent, Memory, Ref, Words};
 pub struct Nursery {
     extent: Extent,
     eden: Bump,
+    capacity: Words,
     eden_size: Words,
     survivors: Bump,
     spare: Bump,
@@ -29,6 +30,7 @@ impl Nursery {
         Nursery {
             extent,
             eden: Bump::new(Extent { start: eden, size: Words(0) }),
+            capacity: eden_size,
             eden_size,
             survivors: Bump::new(Extent { start: extent.start, size: survivor_size }),
             spare: Bump::new(Extent { start: eden + eden_size, size: survivor_size }),
@@ -47,7 +49,17 @@ impl Nursery {
         self.eden.allocate(size)
     }
 
-    /// The size of the eden.
+    /// The size of the whole eden.
+    pub fn capacity(&self) -> Words {
+        self.capacity
+    }
+
+    /// Sets how much of the eden is used, from 1/32 to all. The eden must be empty.
+    pub fn resize(&mut self, size: Words) {
+        self.eden_size = size.clamp(self.capacity / 32, self.capacity);
+    }
+
+    /// The size of the part of the eden that is used.
     pub fn eden_size(&self) -> Words {
         self.eden_size
     }

@@ -47,6 +47,10 @@ fn collector_options_change_no_output() {
         "generational:nursery=8K:survivor=1:card=8:page=1K",
         "page-linked:page=1K:overshoot=0",
         "page-linked:page=4M",
+        "generational:barrier=slot:nursery=8K:nursery-sizing=adaptive",
+        "gen-immix:barrier=object:nursery=4K:block=2K",
+        "incremental:quantum=128",
+        "refcount:epoch=1K:block=2K",
     ] {
         for line in SMALL {
             checked(

@@ -1,0 +1,155 @@
+//! Sliding compaction, with a mark bitmap and an offset table.
+//!
+//! Marking sets a bit for every word of every live object. The table then gives, for each 64 words,
+//! how many live words come before. So an object's new address is a table entry plus a count of
+//! bits, no forwarding word is needed, and one pass both updates references and slides objects down.
+//!
+//! Invariants: objects stay in the order of their allocation, and both tables cover the arena.
+//!
+//! H. Kermany and E. Petrank, "The Compressor", PLDI 2006.
+
+use crate::options::Options;
+use crate::spaces::Arena;
+use crate::{
+    Addr, Collection, Collector, Counters, Goal, Memory, Plan, Ref, Roots, SideTable, Words,
+    WorkList,
+};
+
+/// The `mark-compact` collector.
+#[derive(Debug)]
+pub struct MarkCompact {
+    arena: Arena,
+    bitmap: SideTable,
+    offsets: SideTable,
+    grey: WorkList<Ref>,
+    left_in_place: Words,
+}
+
+impl Plan for MarkCompact {
+    const NAME: &'static str = "mark-compact";
+    const SUMMARY: &'static str = "sliding and order-preserving, with a bitmap and an offset table";
+
+    fn new(_: &mut Memory, _: &Options) -> MarkCompact {
+        MarkCompact {
+            arena: Arena::at(Addr(0)),
+            bitmap: SideTable::default(),
+            offsets: SideTable::default(),
+            grey: WorkList::default(),
+            left_in_place: Words(0),
+        }
+    }
+}
+
+impl Collector for MarkCompact {
+    #[inline(always)]
+    fn allocate(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
+        self.arena.allocate(size).or_else(|| self.grow(memory, size)).map(Ref)
+    }
+
+    fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, _: Goal) -> Collection {
+        self.mark(memory, roots);
+        let mut live: u64 = 0;
+        for (offset, bits) in self.offsets.iter_mut().zip(self.bitmap.iter()) {
+            *offset = live;
+            live += u64::from(bits.count_ones());
+        }
+        roots.trace(|object: Ref| self.new_address(object));
+        self.slide(memory);
+
+        let live: Words = Words(live as usize);
+        memory.poison(self.arena.truncate(live));
+        memory.release(self.arena.shrink());
+        self.fit_tables(memory);
+        Collection::full(live)
+    }
+
+    fn counters(&self, counters: &mut Counters) {
+        counters.insert("bytes_left_in_place".to_owned(), self.left_in_place.bytes().0);
+    }
+}
+
+impl MarkCompact {
+    #[cold]
+    fn grow(&mut self, memory: &mut Memory, size: Words) -> Option<Addr> {
+        // Each 64 words need two more for the tables.
+        let address: Addr = self.arena.grow_for(memory, size, memory.available() / 66 * 64)?;
+        self.fit_tables(memory);
+        Some(address)
+    }
+
+    fn fit_tables(&mut self, memory: &mut Memory) {
+        let length: Words = self.arena.extent().size / 64;
+        assert!(
+            self.bitmap.try_resize(memory, length) && self.offsets.try_resize(memory, length),
+            "the tables have no room"
+        );
+    }
+
+    fn mark(&mut self, memory: &mut Memory, roots: &mut Roots<'_>) {
+        self.bitmap.fill(0);
+        roots.trace(|object: Ref| self.shade(memory, object));
+        while let Some(object) = self.grey.pop() {
+            for index in (0..memory.header(object).traced_fields()).rev() {
+                memory
+                    .load(object.field(index))
+                    .target()
+                    .map(|child: Ref| self.shade(memory, child));
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn shade(&mut self, memory: &mut Memory, object: Ref) -> Ref {
+        let mut word: usize = object.0.0;
+        if self.bitmap[word / 64] & 1 << (word % 64) == 0 {
+            let size: Words = memory.header(object).size();
+            while word < (object.0 + size).0 {
+                let count: usize = ((object.0 + size).0 - word).min(64 - word % 64);
+                self.bitmap[word / 64] |= u64::MAX >> (64 - count) << (word % 64);
+                word += count;
+            }
+            memory.work_mut().marked += size.bytes();
+            self.grey.push(memory, object);
+        }
+        object
+    }
+
+    #[inline(always)]
+    fn new_address(&self, Ref(Addr(word)): Ref) -> Ref {
+        let before: u64 = self.bitmap[word / 64] & !(u64::MAX << (word % 64));
+        Ref(Addr(self.offsets[word / 64] as usize + before.count_ones() as usize))
+    }
+
+    /// The first word from `word` on whose bit is `wanted`, or the bitmap's end.
+    fn next(&self, word: usize, wanted: bool) -> usize {
+        let mut mask: u64 = u64::MAX << (word % 64);
+        for (index, &bits) in self.bitmap.iter().enumerate().skip(word / 64) {
+            match (if wanted { bits } else { !bits }) & std::mem::replace(&mut mask, u64::MAX) {
+                0 => {}
+                found => return index * 64 + found.trailing_zeros() as usize,
+            }
+        }
+        self.bitmap.len() * 64
+    }
+
+    /// Updates each run of live objects where it is, and then moves it down whole.
+    fn slide(&mut self, memory: &mut Memory) {
+        let (mut to, mut start): (Addr, Addr) = (Addr(0), Addr(self.next(0, true)));
+        while start < self.arena.top() {
+            let (mut object, end): (Addr, Addr) = (start, Addr(self.next(start.0, false)));
+            while object < end {
+                object = object
+                    + memory.trace_fields(Ref(object), |_: &mut Memory, child: Ref| {
+                        self.new_address(child)
+                    });
+            }
+            if to == start {
+                self.left_in_place += end - start;
+            } else {
+                memory.copy(start, to, end - start);
+                memory.work_mut().copied += (end - start).bytes();
+            }
+            (to, start) = (to + (end - start), Addr(self.next(end.0, true)));
+        }
+    }
+}

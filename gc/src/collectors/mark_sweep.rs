@@ -1,0 +1,46 @@
+//! Mark and sweep, with segregated free lists.
+//!
+//! A collection marks what is reachable, in bitmaps beside the objects, and frees the blocks in which
+//! nothing is marked. The rest are swept lazily, by the allocation that next needs a cell of their
+//! size class. That is no pause, so it counts as the program's time. Nothing ever moves.
+//!
+//! Invariant: a block is allocated from only after it has been swept.
+//!
+//! J. McCarthy, "Recursive functions of symbolic expressions", CACM 3(4), 1960; lazy sweeping is from
+//! R. J. M. Hughes, "A semi-incremental garbage collection algorithm", SP&E 12(11), 1982.
+
+use crate::options::{OptionSpec, Options};
+use crate::spaces::{BLOCK_OPTION, NonMoving};
+use crate::{Collection, Collector, Counters, Goal, Memory, Plan, Ref, Roots, Words};
+
+/// The `mark-sweep` collector.
+#[derive(Debug)]
+pub struct MarkSweep {
+    space: NonMoving,
+}
+
+impl Plan for MarkSweep {
+    const NAME: &'static str = "mark-sweep";
+    const SUMMARY: &'static str =
+        "non-moving; size-class free lists, side mark bits, lazy sweeping";
+    const OPTIONS: &'static [OptionSpec] = &[BLOCK_OPTION];
+
+    fn new(memory: &mut Memory, options: &Options) -> MarkSweep {
+        MarkSweep { space: NonMoving::new(memory, options) }
+    }
+}
+
+impl Collector for MarkSweep {
+    #[inline(always)]
+    fn allocate(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
+        self.space.allocate(memory, size, Words(0))
+    }
+
+    fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, _: Goal) -> Collection {
+        Collection::full(self.space.mark_all(memory, roots, |_: &mut Memory, _: Ref, _: bool| {}))
+    }
+
+    fn counters(&self, counters: &mut Counters) {
+        self.space.counters(counters);
+    }
+}

@@ -1,0 +1,38 @@
+//! Tables beside the heap that are charged to its budget.
+
+use std::ops::{Deref, DerefMut};
+
+use super::Memory;
+use crate::Words;
+
+/// Words outside the heap, such as a mark bitmap, that count against the budget like a space.
+#[derive(Debug, Default)]
+pub struct SideTable(Vec<u64>);
+
+impl SideTable {
+    /// Changes the length, unless that needs more than is available. New words are zero.
+    #[must_use]
+    pub fn try_resize(&mut self, memory: &mut Memory, length: Words) -> bool {
+        let fits: bool = memory.try_recharge(Words(self.0.len()), length);
+        if fits {
+            self.0.resize(length.0, 0);
+        }
+        fits
+    }
+}
+
+impl Deref for SideTable {
+    type Target = [u64];
+
+    #[inline]
+    fn deref(&self) -> &[u64] {
+        &self.0
+    }
+}
+
+impl DerefMut for SideTable {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [u64] {
+        &mut self.0
+    }
+}

@@ -1,0 +1,133 @@
+//! Remembering the old slots that may refer to young objects.
+
+use crate::options::Options;
+use crate::{Addr, Header, Memory, Ref, Word, Words, WorkList};
+
+/// The collector bit that says an object is remembered.
+const REMEMBERED: u8 = 1 << 6;
+
+/// Scavenges a run of slots, given its first address and its length, and says whether any of them
+/// still refers to a young object.
+pub type Scan<'a> = dyn FnMut(&mut Memory, Addr, usize) -> bool + 'a;
+
+/// The generational barrier's slow path, with its remembered set. The inline test before it, that
+/// the owner is old and the new value young, is the same for all.
+pub trait Barrier {
+    /// How many zeroed words must follow a large object of this size, for the barrier's own use.
+    fn trailer(&self, _size: Words) -> Words {
+        Words(0)
+    }
+
+    /// Remembers a slot of an old object. The same slot may come many times.
+    fn remember(&mut self, memory: &mut Memory, owner: Ref, slot: Addr, owner_is_large: bool);
+
+    /// Offers every remembered slot to `scan`, and goes on remembering those for which it says true.
+    /// Before a full collection it says false for all, and the set must then be empty.
+    fn retain(&mut self, memory: &mut Memory, scan: &mut Scan<'_>);
+}
+
+/// Sets a bit of a word, and says whether it was clear.
+fn set_bit(memory: &mut Memory, (address, bit): (Addr, u64), on: bool) -> bool {
+    let bits: u64 = memory.load(address).0;
+    memory.store(address, Word(if on { bits | bit } else { bits & !bit }));
+    bits & bit == 0
+}
+
+fn object_flag(object: Ref) -> (Addr, u64) {
+    (object.0, Header(0).with_bits(REMEMBERED).0)
+}
+
+/// Remembers whole objects, each once. One store into a huge array has all of it scanned.
+#[derive(Debug, Default)]
+pub struct ObjectBarrier {
+    objects: WorkList<Ref>,
+}
+
+impl Barrier for ObjectBarrier {
+    fn remember(&mut self, memory: &mut Memory, owner: Ref, _: Addr, _: bool) {
+        if set_bit(memory, object_flag(owner), true) {
+            self.objects.push(memory, owner);
+        }
+    }
+
+    fn retain(&mut self, memory: &mut Memory, scan: &mut Scan<'_>) {
+        self.objects.retain(|&object: &Ref| {
+            let keep: bool = scan(memory, object.field(0), memory.header(object).traced_fields());
+            set_bit(memory, object_flag(object), keep);
+            keep
+        });
+    }
+}
+
+/// Remembers single slots in a buffer, from which repeats are removed whenever it has doubled.
+#[derive(Debug, Default)]
+pub struct SlotBarrier {
+    slots: WorkList<Addr>,
+    distinct: usize,
+}
+
+impl Barrier for SlotBarrier {
+    fn remember(&mut self, memory: &mut Memory, _: Ref, slot: Addr, _: bool) {
+        self.slots.push(memory, slot);
+        if self.slots.len() > 2 * self.distinct + 1024 {
+            self.distinct = self.slots.remove_repeats();
+        }
+    }
+
+    fn retain(&mut self, memory: &mut Memory, scan: &mut Scan<'_>) {
+        self.slots.remove_repeats();
+        self.slots.retain(|&slot: &Addr| scan(memory, slot, 1));
+        self.distinct = self.slots.len();
+    }
+}
+
+/// Remembers a small object whole, and a large one a *card* at a time. A large object's card bits
+/// follow it.
+#[derive(Debug)]
+pub struct CardBarrier {
+    card_size: usize,
+    small: ObjectBarrier,
+    cards: WorkList<(Ref, usize)>,
+}
+
+impl CardBarrier {
+    /// With the size that the `card` option gives.
+    pub fn new(options: &Options) -> CardBarrier {
+        let card_size: usize = options.size("card").expect("the card size has a default").words().0;
+        CardBarrier { card_size, small: ObjectBarrier::default(), cards: WorkList::default() }
+    }
+}
+
+fn card_flag(memory: &Memory, object: Ref, card: usize) -> (Addr, u64) {
+    (object.0 + memory.header(object).size() + Words(card / 64), 1 << (card % 64))
+}
+
+impl Barrier for CardBarrier {
+    fn trailer(&self, size: Words) -> Words {
+        Words(size.0.div_ceil(self.card_size).div_ceil(64))
+    }
+
+    fn remember(&mut self, memory: &mut Memory, owner: Ref, slot: Addr, owner_is_large: bool) {
+        if !owner_is_large {
+            return self.small.remember(memory, owner, slot, false);
+        }
+        let card: usize = (slot - owner.field(0)).0 / self.card_size;
+        if set_bit(memory, card_flag(memory, owner, card), true) {
+            self.cards.push(memory, (owner, card));
+        }
+    }
+
+    fn retain(&mut self, memory: &mut Memory, scan: &mut Scan<'_>) {
+        self.small.retain(memory, scan);
+        self.cards.retain(|&(object, card): &(Ref, usize)| {
+            let first: usize = card * self.card_size;
+            let keep: bool = scan(
+                memory,
+                object.field(first),
+                self.card_size.min(memory.header(object).traced_fields() - first),
+            );
+            set_bit(memory, card_flag(memory, object, card), keep);
+            keep
+        });
+    }
+}
