@@ -22,7 +22,7 @@ impl Analysis<'_> {
     /// Each table that has something to show, under its title.
     pub(crate) fn details(&self, workload: &Workload) -> Vec<(String, Table)> {
         let mut tables: Vec<(String, Table)> = vec![(
-            "Pauses, of all runs".to_owned(),
+            "Pause lengths, over all runs".to_owned(),
             self.cell_table(workload, &QUANTILES, |cell: &Cell| quantiles(&cell.pauses)),
         )];
         if workload.cells.iter().any(|cell: &Cell| cell.latency.is_some()) {

@@ -13,6 +13,8 @@ use crate::stats::geometric_mean;
 
 /// Bisection finds a minimum heap to 1%, so two that are this close may be equal.
 const SAME_HEAP: f64 = 1.02;
+/// When a sentence is about all the collectors, it names them only if there are this few.
+const FEW: usize = 3;
 
 /// The sentences on one subject.
 pub(crate) struct Finding {
@@ -123,16 +125,25 @@ impl Analysis<'_> {
         }
         let verdict: String = match tied.len() {
             1 => format!("{best} {best_is}"),
-            _ => format!("no difference in {figure} was shown between {}", list(&tied)),
+            count if beaten.is_empty() && count > FEW => {
+                format!("no difference in {figure} was shown among the {count} collectors")
+            }
+            _ if beaten.is_empty() => {
+                format!("no difference in {figure} was shown between {}", list(&tied))
+            }
+            _ => format!(
+                "{} lead, and no difference in {figure} was shown between them",
+                list(&tied)
+            ),
         };
         let margins: String = match beaten.is_empty() {
             true => String::new(),
             false => format!(" Against {best}'s {figure}: {}.", beaten.join(", ")),
         };
-        format!("{opening}, {verdict}.{margins}{}", self.left_out(&common, level))
+        format!("{opening}, {verdict}.{margins}{}", self.left_out(&common, level, condition))
     }
 
-    fn left_out(&self, common: &[&Workload], level: Level) -> String {
+    fn left_out(&self, common: &[&Workload], level: Level, condition: &str) -> String {
         let is_left_out = |workload: &&Workload| -> bool {
             workload.cells.iter().any(|cell: &Cell| cell.level == level)
                 && !common.iter().any(|kept: &&Workload| kept.label == workload.label)
@@ -147,7 +158,7 @@ impl Analysis<'_> {
         match names.is_empty() {
             true => String::new(),
             false => format!(
-                " This is over {}, and leaves out {}.",
+                " This is over {}, and leaves out {}, which not every collector {condition}.",
                 plural(common.len(), "workload"),
                 list(names)
             ),
@@ -169,8 +180,8 @@ impl Analysis<'_> {
         let exceptions: Vec<String> = common.iter().filter_map(exception).collect();
         (!exceptions.is_empty()).then(|| {
             format!(
-                "{overall}, first overall at {}, is beaten there {}.",
-                level.name(),
+                "In {}, {overall} has the least time overall, but is beaten {}.",
+                level.phrase(),
                 list(exceptions)
             )
         })
@@ -187,19 +198,22 @@ impl Analysis<'_> {
         let verdict: String = match tied.len() {
             _ if ranking.len() == 1 => format!("Only {best} was run"),
             1 => format!("{best} needs the least memory"),
-            _ => {
-                format!("No difference in the least memory needed was shown between {}", list(tied))
-            }
+            _ => format!("{} need the least memory, within 2% of each other", list(tied)),
         };
         let figures: Vec<String> = ranking
             .iter()
             .map(|(variant, ratio): &(&str, f64)| format!("{variant} {}", times(*ratio)))
             .collect();
         let count: String = plural(self.min_heap_workloads().count(), "workload");
-        vec![format!(
-            "{verdict}. Minimum heap over peak live size, across {count} that allocate and that all finished: {}.",
-            figures.join(", ")
-        )]
+        // A policy that copies or trims can need less than is live under `share`.
+        let basis: &str = if least < 1.0 { " when slices share" } else { "" };
+        vec![
+            format!("{verdict}."),
+            format!(
+                "Minimum heap as a multiple of the peak live size{basis}, over {count}: {}.",
+                figures.join(", ")
+            ),
+        ]
     }
 
     /// The workloads for which every collector has a minimum heap, with their peak live bytes.
@@ -245,13 +259,16 @@ impl Analysis<'_> {
         let opening: String = format!("In the smallest heap tried, {}", level.name());
         if counts.iter().all(|&count: &usize| count == 0) {
             return Some(format!(
-                "{opening}, no collector ran out of memory, so no difference was shown. --minheap measures it."
+                "{opening}, no collector ran out of memory, so no difference was shown. Add --minheap to find how little each needs."
             ));
         }
         let tally = variants.iter().zip(counts).map(|(variant, count): (&&str, usize)| {
             format!("{variant} on {}", plural(count, "workload"))
         });
-        Some(format!("{opening}, memory ran out for {}. --minheap finds each limit.", list(tally)))
+        Some(format!(
+            "{opening}, memory ran out for {}. Add --minheap to find how little each needs.",
+            list(tally)
+        ))
     }
 
     fn failures(&self) -> Vec<String> {
@@ -265,16 +282,30 @@ impl Analysis<'_> {
                     outcome.name()
                 ));
             }
-            let mut groups: BTreeMap<Outcome, Vec<String>> = BTreeMap::new();
-            for cell in self.results.cells(workload).filter(|cell: &&Cell| !cell.is_ok()) {
-                groups.entry(cell.outcome).or_default().push(format!(
-                    "{} at {}",
-                    cell.variant,
-                    cell.level.name()
-                ));
-            }
-            for (outcome, cells) in groups {
-                sentences.push(format!("{}, {}: {}.", workload.label, outcome.name(), list(cells)));
+            for &level in &self.results.levels {
+                let cells: Vec<&Cell> = self
+                    .results
+                    .cells(workload)
+                    .filter(|cell: &&Cell| cell.level == level)
+                    .collect();
+                let mut groups: BTreeMap<Outcome, Vec<&str>> = BTreeMap::new();
+                for cell in cells.iter().filter(|cell: &&&Cell| !cell.is_ok()) {
+                    groups.entry(cell.outcome).or_default().push(&cell.variant);
+                }
+                for (outcome, variants) in groups {
+                    let who: String = match variants.len() {
+                        count if count > FEW && count == cells.len() => {
+                            format!("all {count} collectors")
+                        }
+                        _ => list(variants),
+                    };
+                    sentences.push(format!(
+                        "{}, {}: {who} at {}.",
+                        workload.label,
+                        outcome.name(),
+                        level.name()
+                    ));
+                }
             }
         }
         sentences

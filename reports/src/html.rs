@@ -81,6 +81,7 @@ pub(crate) fn page(analysis: &Analysis<'_>, figures: &[Figures]) -> String {
             }
             body {
                 h1 { "gclab report" }
+                p { (analysis.scope()) }
                 h2 { "Findings" }
                 @for finding in analysis.findings() {
                     section.warning[finding.topic == "Warning"] {
@@ -89,12 +90,19 @@ pub(crate) fn page(analysis: &Analysis<'_>, figures: &[Figures]) -> String {
                     }
                 }
                 nav {
+                    "Go to: "
                     @for (number, workload) in (1..).zip(workloads) { a href={ "#w" (number) } { (one_line(&workload.label)) } " " }
                     a href="#method" { "Method" }
                 }
                 @if !summary.is_empty() {
                     h2 { "Summary across workloads" }
                     p { "Ratios are against " (one_line(analysis.results.baseline())) ", and less is better. " (LEGEND) }
+                    p {
+                        "A ratio can be marked ~ though its interval leaves out 1, because the test also allows for "
+                        "noise and for the number of comparisons. Each heap size covers only the workloads that every "
+                        "collector finished in it. LBO, the lower-bound overhead, is time over the workload's best "
+                        "time without pauses."
+                    }
                     (charts(&figures[0].main))
                     (table(&summary))
                 }

@@ -37,7 +37,8 @@ fn table(table: &Table) -> String {
 }
 
 pub(crate) fn summary(analysis: &Analysis<'_>) -> String {
-    let mut blocks: Vec<String> = vec!["# gclab report\n".to_owned()];
+    let mut blocks: Vec<String> =
+        vec!["# gclab report\n".to_owned(), escaped(&analysis.scope()) + "\n"];
     for finding in analysis.findings() {
         blocks.push(format!("## {}\n", finding.topic));
         blocks.push(

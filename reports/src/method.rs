@@ -5,15 +5,34 @@ use std::collections::BTreeSet;
 use gclab_workloads::record::{Build, Host};
 
 use crate::Analysis;
-use crate::format::{one_line, plural};
+use crate::format::{one_line, percent, plural};
 use crate::results::Workload;
 
 impl Analysis<'_> {
+    /// What was run and how noisy the host was, without which "no difference" cannot be weighed.
+    pub(crate) fn scope(&self) -> String {
+        let workloads: &[Workload] = &self.results.workloads;
+        let floors = workloads.iter().filter_map(|workload: &Workload| self.noise_floor(workload));
+        let noise = |floor: f64| -> String {
+            format!(
+                " Where they had nothing to collect, the collectors' times differed by up to {}, so a smaller gap is treated as noise.",
+                percent(floor)
+            )
+        };
+        format!(
+            "{} on {}, with {} of each in each heap.{}",
+            plural(self.results.variants.len(), "collector"),
+            plural(workloads.len(), "workload"),
+            self.results.runs_per_cell(),
+            floors.reduce(f64::max).map(noise).unwrap_or_default(),
+        )
+    }
+
     /// The paragraphs that end a report.
     pub(crate) fn method(&self) -> Vec<String> {
         let mut paragraphs: Vec<String> = vec![
             format!(
-                "Each cell has {}. In a sweep, every run is a fresh process, made one at a time in a seeded random \
+                "A cell is one workload under one collector in one heap, and has {}. In a sweep, every run is a fresh process, made one at a time in a seeded random \
                  order, and counts only if its output is right. A heap factor multiplies the workload's peak live \
                  size under the share policy, or 1 MiB if that is more, so every collector gets the same bytes. The \
                  budget covers spaces, copy reserve and side tables.",

@@ -72,6 +72,23 @@ impl Axis {
         }
     }
 
+    /// Ratios around a range and 1, with a half as far below 1 as a double is above.
+    pub(super) fn log_ratio(label: &str, range: Range<f64>) -> Axis {
+        let low: i32 = range.start.clamp(1e-6, 0.99).log2().floor() as i32;
+        let high: i32 = range.end.max(1.01).log2().ceil() as i32;
+        let step: i32 = 1 + (high - low) / 8;
+        let tick = |power: i32| -> (f64, String) {
+            let size: String = plain(2f64.powi(power.abs()));
+            (2f64.powi(power), if power < 0 { format!("1/{size}") } else { size })
+        };
+        Axis {
+            label: label.to_owned(),
+            range: 2f64.powi(low)..2f64.powi(high),
+            is_logarithmic: true,
+            ticks: (low..=high).filter(|power: &i32| power % step == 0).map(tick).collect(),
+        }
+    }
+
     /// Named positions, with half a step of room at each end.
     pub(super) fn named(label: &str, ticks: Vec<(f64, String)>) -> Axis {
         let span: Range<f64> = extent(ticks.iter().map(|tick: &(f64, String)| tick.0));

@@ -13,8 +13,12 @@ const WIDTH: u32 = 460;
 const HEADING: u32 = 46;
 const PLOT: u32 = 250;
 const ROW: u32 = 20;
+/// Between the axis's label and the legend.
+const GAP: u32 = 8;
 /// About how wide a character of the usual size is.
 const CHARACTER: usize = 7;
+/// The same, in a long name beside a bar.
+const NARROW: usize = 6;
 const INK: RGBColor = RGBColor(0x76, 0x76, 0x76);
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
@@ -53,14 +57,15 @@ impl Chart {
 
         let mut svg: String = String::new();
         let area: Area<'_> =
-            SVGBackend::with_string(&mut svg, (WIDTH, HEADING + plot + ROW * rows + 6))
+            SVGBackend::with_string(&mut svg, (WIDTH, HEADING + plot + GAP + ROW * rows + 6))
                 .into_drawing_area();
         let draw = || -> Drawn {
             area.draw_text(&fitted(&self.title, 54), &font(15.0), (8, 6))?;
             area.draw_text(&fitted(&self.subtitle, 72), &font(12.0), (8, 26))?;
             self.plot(&area, plot, has_bars)?;
-            let row =
-                |index: usize| -> i32 { (HEADING + plot + ROW * index as u32 + ROW / 2) as i32 };
+            let row = |index: usize| -> i32 {
+                (HEADING + plot + GAP + ROW * index as u32 + ROW / 2) as i32
+            };
             let beside: TextStyle<'_> = font(13.0).pos(Pos::new(HPos::Left, VPos::Center));
             for (index, series) in entries.iter().enumerate() {
                 let (x, y): Pixel = (
@@ -95,7 +100,7 @@ impl Chart {
 
     fn plot(&self, area: &Area<'_>, height: u32, has_bars: bool) -> Drawn {
         let mut y: Axis = self.y.clone();
-        y.ticks.iter_mut().for_each(|tick: &mut (f64, String)| tick.1 = fitted(&tick.1, 30));
+        y.ticks.iter_mut().for_each(|tick: &mut (f64, String)| tick.1 = fitted(&tick.1, 36));
         let widest: usize =
             y.ticks.iter().map(|tick: &(f64, String)| tick.1.chars().count()).max().unwrap_or(0);
         let frame: Area<'_> = area.clone().shrink((0, HEADING), (WIDTH, height));
@@ -104,7 +109,11 @@ impl Chart {
                 .margin_top(6)
                 .margin_right(24)
                 .x_label_area_size(44)
-                .y_label_area_size((widest * CHARACTER) as u32 + if has_bars { 16 } else { 38 })
+                .y_label_area_size(if has_bars {
+                    widest * NARROW + 20
+                } else {
+                    widest * CHARACTER + 38
+                } as u32)
                 .build_cartesian_2d(self.x.clone(), y)?;
         context
             .configure_mesh()
@@ -118,9 +127,17 @@ impl Chart {
 
         let dodged: usize =
             self.series.iter().filter(|series: &&Series| series.shape == Shape::Line(1)).count();
+        // Collectors are set apart, so that their intervals do not hide each other, but each group
+        // stays clear of the next heap's.
+        let across = |tick: &(f64, String)| -> i32 { context.backend_coord(&(tick.0, 0.0)).0 };
+        let gaps = self
+            .x
+            .ticks
+            .windows(2)
+            .map(|pair: &[(f64, String)]| across(&pair[1]) - across(&pair[0]));
+        let room: i32 = gaps.min().unwrap_or(WIDTH as i32 / 2) * 3 / 4;
+        let step: i32 = (room / dodged.max(1) as i32).clamp(1, 11);
         for (index, series) in self.series.iter().enumerate() {
-            // Collectors are set a little apart, so that their intervals do not hide each other.
-            let step: i32 = (50 / dodged.max(1) as i32).min(8);
             let shift: i32 = if series.shape == Shape::Line(1) {
                 (2 * index as i32 + 1 - dodged as i32) * step / 2
             } else {
@@ -153,13 +170,16 @@ impl Chart {
                     let Some((low, high)) = point.interval else { continue };
                     let ((x, bottom), (_, top)): (Pixel, Pixel) =
                         (place(point.x, low), place(point.x, high));
+                    // An end that is off the chart gets no cap, which would say that it stops there.
+                    let [below, above]: [i32; 2] =
+                        [low, high].map(|end: f64| if self.y.range.contains(&end) { 3 } else { 0 });
                     let whisker: [Pixel; 6] = [
-                        (x - 3, top),
-                        (x + 3, top),
+                        (x - above, top),
+                        (x + above, top),
                         (x, top),
                         (x, bottom),
-                        (x - 3, bottom),
-                        (x + 3, bottom),
+                        (x - below, bottom),
+                        (x + below, bottom),
                     ];
                     area.draw(&PathElement::new(whisker, colour))?;
                 }
@@ -191,7 +211,7 @@ impl Chart {
         }
         for &(x, lacked_memory) in &series.failures {
             let style: TextStyle<'_> =
-                font(16.0).color(&colour).pos(Pos::new(HPos::Center, VPos::Top));
+                font(20.0).color(&colour).pos(Pos::new(HPos::Center, VPos::Top));
             area.draw_text(
                 if lacked_memory { "×" } else { "!" },
                 &style,

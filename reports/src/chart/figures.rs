@@ -141,11 +141,10 @@ pub(crate) fn summary_charts(analysis: &Analysis<'_>) -> Vec<Chart> {
         let lines: Vec<Series> = results.styled_variants().map(line).collect();
         let y: Axis = match metric {
             Metric::Time => ratio_axis("ratio (less is better)", &lines),
-            Metric::LongestPause => Axis::linear(
-                "ratio (less is better)".to_owned(),
-                0.0..heights_with_intervals(&lines).end * HEADROOM,
-                1.0,
-            ),
+            // Pauses differ by orders of magnitude, and the shortest are the ones of interest.
+            Metric::LongestPause => {
+                Axis::log_ratio("ratio (log scale; less is better)", heights_with_intervals(&lines))
+            }
         };
         chart(
             (id, title),
@@ -253,7 +252,7 @@ fn percentiles(
     chart(
         names,
         format!("{subject}; all runs"),
-        (x, Axis::log_time("length (log scale)", heights(&lines))),
+        (x, Axis::log_time("duration (log scale)", heights(&lines))),
         lines,
     )
 }
@@ -264,7 +263,7 @@ fn utilisation(subject: &str, cells: &[(Style, &Cell)]) -> Option<Chart> {
     let runs = || paused().flat_map(|(_, cell): &(Style, &Cell)| &cell.runs);
     let span: Range<f64> =
         extent(runs().flat_map(|run: &Run| [(run.pauses.max as f64).max(1e3), run.wall_ns as f64]));
-    let x: Axis = Axis::log_time("window (log scale)", span);
+    let x: Axis = Axis::log_time("length of the worst window (log scale)", span);
     let line = |&(style, cell): &(Style, &Cell)| -> Series {
         let at = |(index, window): (usize, f64)| -> Point {
             Point::new((
@@ -285,7 +284,7 @@ fn utilisation(subject: &str, cells: &[(Style, &Cell)]) -> Option<Chart> {
         )
     };
     let lines: Vec<Series> = cells.iter().map(line).collect();
-    let y: Axis = Axis::linear("least share of time running (%)".to_owned(), 0.0..104.0, 1.0);
+    let y: Axis = Axis::linear("time running (%; more is better)".to_owned(), 0.0..104.0, 1.0);
     chart(
         ("bmu", "Bounded mutator utilisation"),
         format!("{subject}; median of the runs"),
@@ -350,7 +349,12 @@ fn min_heaps(results: &Results, workload: &Workload) -> Option<Chart> {
         results.styled_variants().filter_map(found).collect();
     sizes.first()?;
     sizes.extend(workload.survey.iter().map(|survey: &Survey| {
-        (Style::LIGHT, "peak live size".to_owned(), survey.peak_live_bytes)
+        let name: &str = if workload.policies.len() > 1 {
+            "peak live size under share"
+        } else {
+            "peak live size"
+        };
+        (Style::LIGHT, name.to_owned(), survey.peak_live_bytes)
     }));
     let one = |(row, &(style, _, size)): (usize, &(Style, String, Bytes))| -> Series {
         series("", style, Shape::Bars, vec![bar(row, Bytes(0), size)])
@@ -377,11 +381,13 @@ fn retention(workload: &Workload) -> Option<Chart> {
     let pinned = pinnings()
         .map(|(row, found): (usize, Pinning)| bar(row, found.visible_bytes, found.held_bytes));
     let bars: Vec<Series> = vec![
-        series("visible", Style::DARK, Shape::Bars, visible.collect()),
-        series("pinned", Style::LIGHT, Shape::Bars, pinned.collect()),
+        series("visible through slices", Style::DARK, Shape::Bars, visible.collect()),
+        series("pinned: held but not visible", Style::LIGHT, Shape::Bars, pinned.collect()),
     ];
-    let names =
-        workload.policies.iter().map(|(policy, _): &(SlicePolicy, Survey)| policy.to_string());
+    // The policy that cures the pinning has a bar too short to see, so each row states its size.
+    let names = workload.policies.iter().map(|(policy, survey): &(SlicePolicy, Survey)| {
+        format!("{policy} ({})", survey.pinning.held_bytes)
+    });
     let axes: (Axis, Axis) = (byte_axis("held by slices", &bars), rows(names));
     chart(
         ("retention", "Slice retention"),
