@@ -69,8 +69,8 @@ impl Observer for Surveyor {
                     &Retention::measure(&mut self.marks, memory, roots),
                     roots.instructions(),
                 );
-                if found.pinned() > self.found.pinning.pinned()
-                    || self.found.pinning.held_bytes == Bytes(0)
+                if (found.pinned(), found.held_bytes)
+                    > (self.found.pinning.pinned(), self.found.pinning.held_bytes)
                 {
                     self.found.pinning = found;
                 }

@@ -131,8 +131,10 @@ impl<C: Collector + ?Sized> Heap<C> {
         self.sizing = sizing;
     }
 
-    fn resize(&mut self, instructions: u64, headroom: Words) {
+    fn resize(&mut self, occupied: Words, instructions: u64, headroom: Words) {
         let (work, footprint): (Work, Words) = (self.memory.work(), self.memory.footprint());
+        // A collector may hold room that it does not use, and that is no reason to give it more.
+        let in_use: Words = footprint.min(occupied * 4 + self.memory.least_headroom());
         let now: (Words, u64, u64) = (
             self.allocation.size,
             instructions,
@@ -141,12 +143,17 @@ impl<C: Collector + ?Sized> Heap<C> {
         let then: (Words, u64, u64) = std::mem::replace(&mut self.log.sized_at, now);
         // Roots count as live data, or a deep stack over a small heap would be scanned again and again.
         let facts: HeapFacts = HeapFacts {
-            live: footprint + self.log.root_size,
+            live: in_use + self.log.root_size,
             allocated: now.0.saturating_sub(then.0),
             instructions: now.1 - then.1,
             work: now.2 - then.2,
         };
-        self.memory.resize(self.sizing.limit(facts).max(footprint + headroom));
+        self.memory.set_limit(
+            self.sizing
+                .limit(facts)
+                .max(in_use + self.memory.least_headroom())
+                .max(footprint + headroom),
+        );
     }
 
     /// Collects. After a full collection, a heap that resizes itself gets at least `headroom`.
@@ -174,7 +181,7 @@ impl<C: Collector + ?Sized> Heap<C> {
         self.log.root_size = if roots.scanned() > 0 { roots.size() } else { self.log.root_size };
         self.log.roots_scanned += roots.scanned();
         if collection.kind.covers_heap() {
-            self.resize(roots.instructions(), headroom);
+            self.resize(collection.occupied, roots.instructions(), headroom);
         }
         let log: &mut PauseLog = &mut self.log;
         log.collections += 1;

@@ -191,10 +191,18 @@ impl Memory {
 
     /// Moves the limit as near to `limit` as the budget and the least headroom allow.
     pub(crate) fn resize(&mut self, limit: Words) {
+        self.set_limit(limit.max(self.footprint() + self.budget.min_headroom));
+    }
+
+    /// Moves the limit of a heap that resizes itself, within the budget.
+    pub(crate) fn set_limit(&mut self, limit: Words) {
         if let HeapSize::UpTo(budget) = self.budget.size {
-            let least: Words = self.footprint() + self.budget.min_headroom;
-            self.budget.limit = limit.max(least).min(budget.words());
+            self.budget.limit = limit.min(budget.words());
         }
+    }
+
+    pub(crate) fn least_headroom(&self) -> Words {
+        self.budget.min_headroom
     }
 
     fn take(&mut self, extent: Extent) {

@@ -93,7 +93,10 @@ impl<C: Collector> Collector for Verified<C> {
         let name: String = format!("collection {} ({})", self.collections, collection.kind.name());
         shadow.when = format!("after {name}");
         let live: Words = shadow.compare(memory, roots, &expected);
-        if collection.kind != CollectionKind::Nothing && collection.occupied < live {
+        // An increment that missed an object undercounts too. That is left for the finding that names the store.
+        let is_whole: bool =
+            matches!(collection.kind, CollectionKind::Minor | CollectionKind::Full);
+        if is_whole && collection.occupied < live {
             let (claimed, live): (u64, u64) = (collection.occupied.bytes().0, live.bytes().0);
             shadow.fail(
                 None,
