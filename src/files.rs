@@ -23,7 +23,12 @@ pub(crate) fn check_destinations<'a>(
     let mut in_use: Vec<&Path> = Vec::new();
     for job in jobs {
         in_use.extend(
-            job.program.unit.sources().iter().filter_map(|source: &Source| source.path.as_deref()),
+            job.program
+                .unit
+                .sources()
+                .iter()
+                .chain(&job.program.scheme)
+                .filter_map(|source: &Source| source.path.as_deref()),
         );
         in_use
             .extend(job.input.iter().map(|input: &gclab_workloads::Input| Path::new(&input.name)));

@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod compile;
 mod diff;
 mod disasm;
 mod list;
@@ -36,6 +37,8 @@ pub(crate) enum Command {
     Check(check::Check),
     /// List the collectors, workloads, instructions or natives
     List(list::List),
+    /// Show the assembly that a Scheme program compiles to
+    Compile(compile::Compile),
     /// Show a program as the machine sees it, with the live registers
     Disasm(disasm::Disasm),
 }
@@ -52,6 +55,7 @@ impl Command {
             Command::Profile(command) => command.run(registry),
             Command::Check(command) => command.run(registry),
             Command::List(command) => command.run(registry),
+            Command::Compile(command) => command.run(),
             Command::Disasm(command) => command.run(),
         }
     }

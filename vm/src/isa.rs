@@ -120,6 +120,7 @@ instructions! {
         GetL "getl" (d: Dest, local: Local) Next "Loads a local, which starts as nil";
         SetL "setl" (local: Local, a: Value) Next "Stores a local";
         GetCap "getcap" (d: Dest, capture: Capture) Next "Loads a value that the running closure captured";
+        Running "self" (d: Dest) Next "The running closure, in a function that has captures";
         Push "push" (a: Value) Next "Pushes on the frame's working stack";
         Pop "pop" (d: Dest) Next "Pops from the working stack";
         Peek "peek" (d: Dest, depth: Value) Next "Loads from the working stack; depth 0 is the top";
@@ -167,6 +168,8 @@ instructions! {
         Ble "ble" (a: Value, b: Value, label: Label) Next "Jumps if `le`";
         Bgt "bgt" (a: Value, b: Value, label: Label) Next "Jumps if `gt`";
         Bge "bge" (a: Value, b: Value, label: Label) Next "Jumps if `ge`";
+        Bsame "bsame" (a: Value, b: Value, label: Label) Next "Jumps if `cmp` gives 0, as it does for 1 and 1.0";
+        Bdiff "bdiff" (a: Value, b: Value, label: Label) Next "Jumps unless `cmp` gives 0";
         Bis "bis" (a: Value, type: Type, label: Label) Next "Jumps if `a` is of a type";
         Bisnt "bisnt" (a: Value, type: Type, label: Label) Next "Jumps unless `a` is of a type";
     }
@@ -178,6 +181,7 @@ instructions! {
         Pack "pack" (d: Dest, elements: Values) Next "Allocates an array of the operands";
         Buffer "buffer" (d: Dest, length: Value) Next "Allocates a buffer of zero bytes";
         Closure "closure" (d: Dest, function: Function, captures: Values) Next "Allocates a closure";
+        SetCap "setcap" (closure: Value, index: Value, a: Value) Next "Replaces a capture, to tie closures that refer to each other";
     }
     "Sequences" {
         Len "len" (d: Dest, s: Value) Next "The length of an array, or the bytes of text or a buffer";
@@ -204,6 +208,8 @@ instructions! {
         Apply "apply" (f: Callee, array: Value) Call "Calls with an array's elements as arguments";
         TailApply "tailapply" (f: Callee, array: Value) Leave "Applies in place of the running frame";
         Ret "ret" (a: Value) Leave "Returns `a`; a bare `ret` returns `r0`";
+        Frame "frame" (d: Dest) Next "An integer that stands for the running frame";
+        Unwind "unwind" (frame: Value, a: Value) Leave "Returns `a` from that frame, dropping those above it";
         Argc "argc" (d: Dest) Next "The number of arguments";
         Arg "arg" (d: Dest, index: Value) Next "Loads an argument as it was passed, counting from 0";
     }

@@ -33,6 +33,15 @@ pub(crate) struct Location {
     pub(crate) span: Span,
 }
 
+/// A line of another language, as `.file` and `.line` name it.
+#[derive(Clone, Debug)]
+pub(crate) struct Origin {
+    pub(crate) file: Arc<str>,
+    pub(crate) line: usize,
+    /// The `.line` directive, whose comment is that line's text.
+    pub(crate) mark: Location,
+}
+
 /// Source that cannot be read or assembled. It displays with its place, the line and a hint.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{0}")]

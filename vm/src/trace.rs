@@ -24,8 +24,8 @@ pub enum Transfer {
     Call,
     /// The running frame was replaced.
     TailCall,
-    /// A frame was popped.
-    Return,
+    /// So many frames were popped.
+    Return(usize),
 }
 
 /// Sees every step of a run. An error ends the run.
@@ -90,7 +90,7 @@ impl<W: Write> Monitor for Tracer<W> {
         let verb: &str = match transfer {
             Transfer::Call => "call",
             Transfer::TailCall => "tail call",
-            Transfer::Return => "return to",
+            Transfer::Return(_) => "return to",
         };
         let name: &str = &machine.code.callee_at(frame.pc).function.name;
         let text: String = format!("{verb} {name}\n{}", describe(machine, &heap.memory, frame));

@@ -6,7 +6,7 @@ use gclab_gc::{Span, Word, suggest};
 
 use crate::isa::Opcode;
 use crate::limits::REGISTER_ARGUMENTS;
-use crate::source::{Location, Source};
+use crate::source::{Location, Origin, Source};
 use crate::values::Type;
 use crate::{Param, ParamValue};
 
@@ -122,6 +122,8 @@ pub struct Unit {
     pub(crate) sources: Vec<Source>,
     /// Where each instruction was written.
     pub(crate) locations: Vec<Location>,
+    /// For each instruction that a compiler wrote, the line that it came from.
+    pub(crate) origins: Vec<Option<Origin>>,
     /// For each constant that is text, where the first source holds those very bytes.
     pub(crate) verbatim: Vec<Option<Span>>,
 }

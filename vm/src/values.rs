@@ -52,6 +52,12 @@ pub(crate) fn as_native(word: Word) -> Option<usize> {
     Some(data(word, NATIVE)? as usize)
 }
 
+/// Whether a word is of the same type as an integer or a character.
+#[inline(always)]
+pub(crate) fn are_alike(word: Word, model: Word) -> bool {
+    if model.is_int() { word.is_int() } else { data(word, CHARACTER).is_some() }
+}
+
 /// A number as a float.
 #[inline]
 pub(crate) fn as_number(value: Value) -> Option<f64> {
@@ -140,8 +146,8 @@ pub(crate) fn equal(memory: &Memory, left: Value, right: Value) -> bool {
     if left.word == right.word && (!left.word.is_wide() || left.extra == right.extra) {
         return true;
     }
-    left.word.target().is_some()
-        && right.word.target().is_some()
+    right.word.target().is_some()
+        && left.word.target().is_some_and(|object: Ref| !memory.header(object).is(Kind::Record))
         && equal_sequences(memory, left, right)
 }
 
@@ -180,7 +186,11 @@ pub(crate) fn compare(memory: &Memory, left: Value, right: Value) -> Option<Opti
 /// Whether an order makes `lt`, `le`, `gt`, `ge` or one of their branches true.
 #[inline(always)]
 pub(crate) fn satisfies(opcode: Opcode, order: Option<Ordering>) -> bool {
+    if opcode == Opcode::Bdiff {
+        return order != Some(Ordering::Equal);
+    }
     order.is_some_and(match opcode {
+        Opcode::Bsame => Ordering::is_eq,
         Opcode::Lt | Opcode::Blt => Ordering::is_lt,
         Opcode::Le | Opcode::Ble => Ordering::is_le,
         Opcode::Gt | Opcode::Bgt => Ordering::is_gt,

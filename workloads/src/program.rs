@@ -15,6 +15,8 @@ pub struct Program {
     pub name: String,
     /// The code.
     pub unit: Arc<Unit>,
+    /// The Scheme source that was compiled to that code, if it was.
+    pub scheme: Option<Source>,
     /// The workload, if it is built in.
     pub workload: Option<&'static Workload>,
 }
@@ -44,16 +46,31 @@ impl Program {
         Program::from_source(Source::read(path).map_err(|error: SourceError| error.to_string())?)
     }
 
-    /// Assembles a source.
+    /// Assembles a source, after compiling it if its name ends in `.scm`, `.ss` or `.sps`.
     pub fn from_source(source: Source) -> Result<Program, String> {
         let name: String = source.name.clone();
+        let is_scheme: bool = [".scm", ".ss", ".sps"]
+            .iter()
+            .any(|ending: &&str| name.to_lowercase().ends_with(ending));
+        let scheme: Option<Source> = is_scheme.then(|| source.clone());
+        let source: Source = if is_scheme { compiled(&source)? } else { source };
         let unit: Unit = assemble(source).map_err(|error: SourceError| error.to_string())?;
-        Ok(Program { name, unit: Arc::new(unit), workload: None })
+        Ok(Program { name, unit: Arc::new(unit), scheme, workload: None })
     }
 
     /// The digest of the source's text, followed by that of each include.
     pub fn digest(&self) -> String {
-        let texts = self.unit.sources().iter().map(|source: &Source| &*source.text);
+        let texts =
+            self.unit.sources().iter().chain(&self.scheme).map(|source: &Source| &*source.text);
         digest(texts.collect::<Vec<&str>>().join("\0").as_bytes())
+    }
+}
+
+fn compiled(source: &Source) -> Result<Source, String> {
+    match gclab_scheme::compile(&source.name, &source.text) {
+        Ok(assembly) => Ok(Source::new(format!("{} (compiled)", source.name), &assembly)),
+        Err(gclab_scheme::Error { offset, message, hint }) => {
+            Err(source.error(gclab_gc::Span::new(offset, offset), &message, &hint).to_string())
+        }
     }
 }

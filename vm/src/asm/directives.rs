@@ -8,7 +8,7 @@ use super::lexer::{Token, TokenKind};
 use super::line::{Line, Name, literal, register_number};
 use super::parser::{Alias, Body, Cursor, Namespace, Parser, Symbol};
 use super::{LIBRARY, Mistake};
-use crate::source::{Location, Source, SourceError};
+use crate::source::{Location, Origin, Source, SourceError};
 use crate::unit::Constant;
 use crate::values::{FALSE, TRUE};
 use crate::{Param, ParamValue, limits};
@@ -22,6 +22,8 @@ const DIRECTIVES: &[(&str, &str, Directive)] = &[
     (".global", ".global name, name", Parser::global),
     (".record", ".record name(field, field)", Parser::record),
     (".include", ".include \"file.asm\"` or `.include <table>", Parser::include),
+    (".file", ".file \"name\"", Parser::file),
+    (".line", ".line number", Parser::line),
     (".func", ".func name(parameter, parameter)", Parser::function),
     (".reg", ".reg name, name = r3", Parser::registers),
     (".local", ".local name, name", Parser::locals),
@@ -99,6 +101,20 @@ impl Parser {
             Some(_) => Err(at.mistake("a second scale", "a program has one")),
             None => Ok(()),
         }
+    }
+
+    fn file(&mut self, _: &mut Cursor, line: &mut Line<'_>, _: Location) -> Result<(), Mistake> {
+        self.origin_file = line.text()?.into();
+        Ok(())
+    }
+
+    fn line(&mut self, _: &mut Cursor, line: &mut Line<'_>, mark: Location) -> Result<(), Mistake> {
+        self.origin = Some(Origin {
+            file: self.origin_file.clone(),
+            line: line.integer()?.max(1) as usize,
+            mark,
+        });
+        Ok(())
     }
 
     fn global(&mut self, _: &mut Cursor, line: &mut Line<'_>, _: Location) -> Result<(), Mistake> {

@@ -29,7 +29,11 @@ pub(crate) fn uses(instruction: &Instruction) -> Live {
             used |= 1 << register;
         }
     }
-    if instruction.opcode == Opcode::GetCap { used | CLOSURE_IS_LIVE } else { used }
+    if matches!(instruction.opcode, Opcode::GetCap | Opcode::Running) {
+        used | CLOSURE_IS_LIVE
+    } else {
+        used
+    }
 }
 
 fn successors(code: &[Instruction], start: usize, position: usize) -> impl Iterator<Item = usize> {

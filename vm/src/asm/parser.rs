@@ -10,7 +10,7 @@ use super::Mistake;
 use super::lexer::{Lexer, Token, TokenKind};
 use super::line::{Line, Name, literal};
 use crate::isa::{Definition, INSTRUCTIONS};
-use crate::source::{Location, Source};
+use crate::source::{Location, Origin, Source};
 use crate::{Param, limits};
 
 /// What the entry code is called in backtraces. No program can write this name.
@@ -82,6 +82,7 @@ pub(super) struct Statement {
     pub(super) definition: &'static Definition,
     pub(super) at: Location,
     pub(super) operands: Vec<Token>,
+    pub(super) origin: Option<Origin>,
 }
 
 #[derive(Debug, Default)]
@@ -116,6 +117,9 @@ pub(super) struct Parser {
     pub(super) records: Namespace<Namespace<()>>,
     pub(super) params: Vec<Param>,
     pub(super) scale: Option<usize>,
+    /// What the last `.file` and `.line` said.
+    pub(super) origin_file: Arc<str>,
+    pub(super) origin: Option<Origin>,
     pub(super) bodies: Vec<Body>,
     statements: usize,
 }
@@ -220,7 +224,9 @@ impl Parser {
             let hint: String = format!("a program has at most {}", limits::INSTRUCTIONS - 1);
             return Err(at.mistake("too many instructions", hint));
         }
-        self.body(cursor, at)?.statements.push(Statement { definition, at, operands });
+        let origin: Option<Origin> =
+            self.origin.clone().filter(|origin: &Origin| origin.mark.file == at.file);
+        self.body(cursor, at)?.statements.push(Statement { definition, at, operands, origin });
         Ok(())
     }
 }

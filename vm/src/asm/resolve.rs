@@ -10,7 +10,7 @@ use super::parser::{Alias, Body, Namespace, Parser, Statement};
 use super::{Mistake, Role};
 use crate::isa::{Definition, Flow, Opcode, Slot};
 use crate::limits::{self, REGISTER_ARGUMENTS};
-use crate::source::Location;
+use crate::source::{Location, Origin};
 use crate::unit::{Contents, Function, Instruction, Live, Operand, RecordType, Unit};
 
 /// Builds the unit, without its sources.
@@ -26,6 +26,7 @@ pub(super) fn resolve(parser: &Parser, role: Role) -> Result<Unit, Mistake> {
         ..Contents::default()
     };
     let mut locations: Vec<Location> = Vec::new();
+    let mut origins: Vec<Option<Origin>> = Vec::new();
     let mut pool: Pool = Pool::default();
     for (index, body) in parser.bodies.iter().enumerate() {
         let start: usize = contents.instructions.len();
@@ -35,6 +36,7 @@ pub(super) fn resolve(parser: &Parser, role: Role) -> Result<Unit, Mistake> {
         for statement in &body.statements {
             code.push(instruction(&names, &mut pool, statement)?);
             locations.push(statement.at);
+            origins.push(statement.origin.clone());
         }
         if runs_past_end(&code, start) {
             let last: Location =
@@ -45,6 +47,7 @@ pub(super) fn resolve(parser: &Parser, role: Role) -> Result<Unit, Mistake> {
             }
             code.push(Instruction { opcode: Opcode::Ret, operands: Box::new([]) });
             locations.push(last);
+            origins.push(None);
         }
         complete_bare_returns(&mut code, body.arity, index == 0 && role == Role::Main);
 
@@ -63,7 +66,7 @@ pub(super) fn resolve(parser: &Parser, role: Role) -> Result<Unit, Mistake> {
         contents.live.extend(live);
     }
     contents.constants = pool.constants;
-    Ok(Unit { contents, sources: Vec::new(), locations, verbatim: pool.verbatim })
+    Ok(Unit { contents, sources: Vec::new(), locations, origins, verbatim: pool.verbatim })
 }
 
 /// Gives each free alias a register that the function neither mentions nor passes arguments in.
@@ -102,8 +105,14 @@ fn instruction(
     pool: &mut Pool,
     statement: &Statement,
 ) -> Result<Instruction, Mistake> {
-    let Statement { definition, at, operands: tokens }: &Statement = statement;
+    let Statement { definition, at, operands: tokens, .. }: &Statement = statement;
     check_operand_count(names.parser, statement)?;
+    if definition.opcode == Opcode::Running && names.body.captures.entries.is_empty() {
+        return Err(at.mistake(
+            "`self` needs a closure, and this function has no captures",
+            "load the function with `loadc`",
+        ));
+    }
     let slots = (0..).map_while(|position: usize| definition.slot(position));
     let operands: Box<[Operand]> = slots
         .zip(tokens)
@@ -130,7 +139,7 @@ fn instruction(
 }
 
 fn check_operand_count(parser: &Parser, statement: &Statement) -> Result<(), Mistake> {
-    let Statement { definition, at, operands }: &Statement = statement;
+    let Statement { definition, at, operands, .. }: &Statement = statement;
     let (mnemonic, given): (&str, usize) = (definition.mnemonic, operands.len());
     let listed: usize = definition.operands.len();
     let (least, most): (usize, usize) = match definition.operands.last() {

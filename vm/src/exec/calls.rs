@@ -128,6 +128,17 @@ fn enter_function(
     Ok(())
 }
 
+/// Returns from the frame whose base is `base`.
+pub(super) fn unwind(machine: &mut Machine, base: i64, result: Value) -> Result<Transfer, Stop> {
+    let found: Option<(usize, Frame)> =
+        machine.frames().enumerate().find(|(_, frame): &(usize, Frame)| frame.base as i64 == base);
+    let (above, frame): (usize, Frame) = found
+        .ok_or_else(|| FaultKind::Bounds.stop(format!("there is no frame {base} on the stack")))?;
+    (machine.stack.base, machine.pc) = (frame.base, frame.current());
+    finish_frame(machine, result);
+    Ok(Transfer::Return(above + 1))
+}
+
 /// Returns from the running frame.
 pub(super) fn finish_frame(machine: &mut Machine, result: Value) -> Transfer {
     let stack: &mut Stack = &mut machine.stack;
@@ -135,5 +146,5 @@ pub(super) fn finish_frame(machine: &mut Machine, result: Value) -> Transfer {
     let caller: Frame = stack.return_state(&machine.code, running);
     (stack.base, stack.sp, machine.pc) = (caller.base, caller.sp, caller.pc);
     stack.set(stack.register_slot(0), result);
-    Transfer::Return
+    Transfer::Return(1)
 }

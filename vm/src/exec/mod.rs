@@ -28,6 +28,7 @@ enum Action {
     Jump(usize),
     Call,
     Return(Value),
+    Unwind(i64, Value),
     Collect(Goal),
     Halt,
 }
@@ -92,6 +93,7 @@ fn execute(machine: &mut Machine, heap: &mut AnyHeap) -> Result<Option<Transfer>
         Action::Jump(target) => machine.pc = target,
         Action::Call => transfer = calls::call(machine, heap)?,
         Action::Return(result) => transfer = Some(calls::finish_frame(machine, result)),
+        Action::Unwind(frame, result) => transfer = Some(calls::unwind(machine, frame, result)?),
         Action::Collect(goal) => {
             heap.force_collection(machine, goal).map_err(Stop::OutOfMemory)?;
             machine.pc += 1;

@@ -63,6 +63,18 @@ impl Step<'_> {
         Ok(Value::object(object))
     }
 
+    pub(super) fn set_capture(&mut self) -> Result<(), Stop> {
+        let closure: Ref = values::as_closure(self.memory(), self.value(0).word)
+            .ok_or_else(|| self.wrong_type("a closure", 0))?;
+        let (callee, index): (&crate::code::Callee, i64) =
+            (self.code.callee_of(self.memory(), closure), self.int(1)?);
+        if index as u64 >= callee.function.captures as u64 {
+            return Err(FaultKind::Bounds
+                .stop(format!("`{}` has no capture {index}", callee.function.name)));
+        }
+        self.store_operand(closure, callee.first_capture() + index as usize, 2)
+    }
+
     /// The record at `position`, and the index of the field that the next operand names.
     pub(super) fn field(&self, position: usize) -> Result<(Ref, usize), Stop> {
         let Operand::Field(tag, field) = self.operands[position + 1] else {

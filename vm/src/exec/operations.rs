@@ -75,6 +75,8 @@ impl<'a> Step<'a> {
                 let closure: Ref = self.stack.environment();
                 self.memory().read(closure.field(self.function.first_capture() + self.index(1)))
             }
+            Running => Value::object(self.stack.environment()),
+            Frame => Value::int(self.stack.base as i64),
             Pop => {
                 self.stack.sp = self.working_slot(0)?;
                 self.stack.get(self.stack.sp)
@@ -107,17 +109,18 @@ impl<'a> Step<'a> {
             Concat => self.concat()?,
             Clone => self.duplicate()?,
 
-            SetG | SetL | Push | SetF | Set | SetFloat | Fill | Copy => {
+            SetCap | SetG | SetL | Push | SetF | Set | SetFloat | Fill | Copy => {
                 self.store(opcode)?;
                 return Ok(Action::Next);
             }
             Jmp => return Ok(Action::Jump(self.index(0))),
-            Bt | Bf | Beq | Bne | Blt | Ble | Bgt | Bge | Bis | Bisnt => {
+            Bt | Bf | Beq | Bne | Blt | Ble | Bgt | Bge | Bsame | Bdiff | Bis | Bisnt => {
                 let target: usize = self.index(self.operands.len() - 1);
                 return Ok(if self.test(opcode, 0)? { Action::Jump(target) } else { Action::Next });
             }
             Call | TailCall | Apply | TailApply => return Ok(Action::Call),
             Ret => return Ok(Action::Return(self.value(0))),
+            Unwind => return Ok(Action::Unwind(self.int(0)?, self.value(1))),
             Gc => return Ok(Action::Collect(Goal::Full)),
             GcStep => return Ok(Action::Collect(Goal::Step)),
             Fail => return Err(self.failure()),
@@ -140,6 +143,7 @@ impl<'a> Step<'a> {
                 let (record, field): (Ref, usize) = self.field(0)?;
                 self.store_operand(record, field, 2)?;
             }
+            Opcode::SetCap => self.set_capture()?,
             Opcode::Set => self.set()?,
             Opcode::SetFloat => self.set_float()?,
             Opcode::Fill => self.fill()?,

@@ -88,17 +88,20 @@ impl Lowering<'_> {
                 let x: u32 = self.function.first_capture() as u32 + self.index(1);
                 Op { x, ..self.writing(Handler::GetCapture)? }
             }
+            Running => self.writing(Handler::Running)?,
             Push => Op::new(Handler::Push).with_inputs(self.from(0))?,
             Pop => Op { x: self.function.frame_size as u32, ..self.writing(Handler::Pop)? },
-            Add | Sub | Mul | Div | Mod | Quot | Rem | And | Or | Xor | Shl | Shr | Float | Int
-            | Char | Eq | Ne | Lt | Le | Gt | Ge => self.arithmetic(opcode).or_else(|| {
-                Op { x: opcode as u32, ..self.writing(Handler::ComputeAny)? }
-                    .with_inputs(self.from(1))
-            })?,
+            Neg | Add | Sub | Mul | Div | Mod | Quot | Rem | And | Or | Xor | Shl | Shr | Float
+            | Int | Char | Eq | Ne | Lt | Le | Gt | Ge => {
+                self.arithmetic(opcode).or_else(|| {
+                    Op { x: opcode as u32, ..self.writing(Handler::ComputeAny)? }
+                        .with_inputs(self.from(1))
+                })?
+            }
             Not => self.unary(Handler::Not)?,
             Hash => self.unary(Handler::Hash)?,
             Jmp => Op { x: self.index(0), ..Op::new(Handler::Goto) },
-            Bt | Bf | Beq | Bne | Blt | Ble | Bgt | Bge | Bis | Bisnt => {
+            Bt | Bf | Beq | Bne | Blt | Ble | Bgt | Bge | Bsame | Bdiff | Bis | Bisnt => {
                 Op { x: self.index(self.operands.len() - 1), ..self.branch(opcode)? }
             }
             Record | Pack | Closure => self.construct(opcode)?,
@@ -149,11 +152,14 @@ impl Lowering<'_> {
 
     fn arithmetic(&self, opcode: Opcode) -> Option<Op> {
         let (registers, immediate): (Handler, Handler) = match opcode {
+            Opcode::Char => return self.unary(Handler::Character),
             Opcode::Add => (Handler::Add, Handler::AddImmediate),
             Opcode::Sub => (Handler::Sub, Handler::SubImmediate),
             Opcode::Mul => (Handler::Mul, Handler::MulImmediate),
             Opcode::Div => (Handler::Div, Handler::DivImmediate),
             Opcode::Mod => (Handler::Mod, Handler::ModImmediate),
+            Opcode::Quot => (Handler::Quot, Handler::QuotImmediate),
+            Opcode::Rem => (Handler::Rem, Handler::RemImmediate),
             Opcode::And => (Handler::And, Handler::AndImmediate),
             _ => return None,
         };
@@ -171,6 +177,8 @@ impl Lowering<'_> {
             Opcode::Ble => (IfAtMost, IfAtMostImmediate),
             Opcode::Bgt => (IfGreater, IfGreaterImmediate),
             Opcode::Bge => (IfAtLeast, IfAtLeastImmediate),
+            Opcode::Bsame => (IfSame, IfSameImmediate),
+            Opcode::Bdiff => (IfDifferent, IfDifferentImmediate),
             Opcode::Bis => (IfType, IfRecord),
             _ => (IfNotType, IfNotRecord),
         };
@@ -180,6 +188,9 @@ impl Lowering<'_> {
                 Some(Op { k: self.code.shape(tag).0, ..self.reading(other)? })
             }
             (Opcode::Beq | Opcode::Bne, Operand::Immediate(word)) => {
+                Some(Op { k: word.0, ..self.reading(other)? })
+            }
+            (_, Operand::Immediate(word)) if crate::values::as_character(word).is_some() => {
                 Some(Op { k: word.0, ..self.reading(other)? })
             }
             _ => self.binary(self.reading(plain)?, 1, other),

@@ -8,7 +8,7 @@ use gclab_gc::Site;
 use super::Machine;
 use super::stack::Frame;
 use crate::code::{Callee, EXIT, LinkedUnit};
-use crate::source::{Location, Source, clip};
+use crate::source::{Location, Origin, Source, clip};
 
 /// How many frames a backtrace shows from the top of a deep stack, and from its bottom.
 const INNERMOST: usize = 10;
@@ -66,9 +66,29 @@ impl Machine {
             let file: String = clip(&unit.sources[0].name);
             return Place { file, line: 0, function: String::new(), text: String::new() };
         }
-        let Location { file, span }: Location = unit.locations[pc - first_instruction];
+        let origin: Option<&Origin> = unit.origins[pc - first_instruction].as_ref();
+        let Location { file, span }: Location =
+            origin.map_or(unit.locations[pc - first_instruction], |origin: &Origin| origin.mark);
         let source: &Source = &unit.sources[file as usize];
         let line: usize = source.line_number(span.start as usize);
+        if let Some(origin) = origin {
+            let text: &str = source
+                .line(line)
+                .split_once(';')
+                .map_or("", |(_, comment): (&str, &str)| comment.trim_start_matches(';'));
+            // A compiler ends a function's name with a number, to make it unique.
+            let name: &str = &callee.function.name;
+            let name: &str = name
+                .rsplit_once('_')
+                .filter(|(_, number): &(&str, &str)| number.parse::<usize>().is_ok())
+                .map_or(name, |(name, _): (&str, &str)| name);
+            return Place {
+                file: clip(&origin.file),
+                line: origin.line,
+                function: clip(name),
+                text: clip(text.trim()),
+            };
+        }
         Place {
             file: clip(&source.name),
             line,

@@ -1,5 +1,7 @@
 //! The natives that reach outside the program.
 
+use std::fs::Metadata;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::Outcome;
@@ -24,6 +26,17 @@ pub(super) fn write<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
 pub(super) fn input<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
     let input: Option<Arc<Vec<u8>>> = scope.host().input.clone();
     input.map_or(Ok(Local::NIL), |bytes: Arc<Vec<u8>>| scope.new_string(&bytes))
+}
+
+pub(super) fn read_file<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
+    let path: PathBuf =
+        String::from_utf8_lossy(scope.bytes(scope.argument(0))?).into_owned().into();
+    // A pipe would give other bytes if the native ran again.
+    let Some(metadata) = path.metadata().ok().filter(Metadata::is_file) else {
+        return Ok(Local::NIL);
+    };
+    crate::fault::checked_header(gclab_gc::Kind::String, metadata.len() as i64, gclab_gc::Site(0))?;
+    std::fs::read(path).map_or(Ok(Local::NIL), |bytes: Vec<u8>| scope.new_string(&bytes))
 }
 
 pub(super) fn random<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {

@@ -7,6 +7,7 @@ mod host;
 mod load;
 mod scope;
 mod text;
+mod unicode;
 
 use std::ops::RangeInclusive;
 
@@ -67,6 +68,13 @@ natives! {
     "join" "array[, separator]" 1..=2, text::join, "A new string of an array's texts";
     "find" "s, needle[, start]" 2..=3, text::find, "The first offset of `needle` from `start`, or nil";
     "load" "s" 1..=1, load::load, "Assembles text, and returns its entry code as a function";
+    "read-file" "path" 1..=1, host::read_file, "A new string of a regular file's bytes, or nil if it cannot be read";
+    "instructions" "" 0..=0, |scope: &mut Scope<'_>| Ok(Local::int(scope.instructions() as usize)),
+        "How many instructions have run: a clock that is the same under every collector";
+    "char-count" "s" 1..=1, unicode::char_count, "The number of characters, or nil if the text is not UTF-8";
+    "char-kind" "c" 1..=1, unicode::char_kind, "The sum of 1 if alphabetic, 2 if numeric, 4 if white space, 8 if upper case and 16 if lower";
+    "upcase" "s" 1..=1, |scope: &mut Scope<'_>| unicode::recase(scope, str::to_uppercase), "A new string in upper case";
+    "downcase" "s" 1..=1, |scope: &mut Scope<'_>| unicode::recase(scope, str::to_lowercase), "A new string in lower case";
     "pow" "x, y" 2..=2, |scope: &mut Scope<'_>| Ok(Local::float(libm::pow(scope.number(0)?, scope.number(1)?))),
         "`x` to the power `y`";
     "atan2" "y, x" 2..=2, |scope: &mut Scope<'_>| Ok(Local::float(libm::atan2(scope.number(0)?, scope.number(1)?))),

@@ -81,6 +81,16 @@ impl<'s> Scope<'s> {
         Ok(number)
     }
 
+    pub(super) fn instructions(&self) -> u64 {
+        self.machine.instructions
+    }
+
+    pub(super) fn character(&self, index: usize) -> Result<char, Stop> {
+        let value: Value = self.argument(index).0;
+        values::as_character(value.word)
+            .ok_or_else(|| wrong_type(&self.heap.memory, "a character", value))
+    }
+
     pub(super) fn count(&self) -> usize {
         self.machine.arguments.len()
     }

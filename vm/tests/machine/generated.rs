@@ -71,17 +71,21 @@ fn operand(slot: Slot, pick: Index) -> String {
 }
 
 fn instruction() -> impl Strategy<Value = String> {
-    (select(INSTRUCTIONS), any::<[Index; 6]>()).prop_map(|(definition, picks)| {
-        let count = match definition.opcode {
-            Opcode::Record => 4,
-            Opcode::Pack => 1 + picks[5].index(6),
-            _ => definition.operands.len(),
-        };
-        let operands: Vec<_> =
-            (0..count).map(|at| operand(definition.slot(at).unwrap(), picks[at])).collect();
-        let guard = if definition.flow == Flow::Leave { "bt r0, end | " } else { "" };
-        format!("{guard}{} {}", definition.mnemonic, operands.join(", "))
-    })
+    (
+        select(Vec::from_iter(INSTRUCTIONS.iter().filter(|row| row.opcode != Opcode::Running))),
+        any::<[Index; 6]>(),
+    )
+        .prop_map(|(definition, picks)| {
+            let count = match definition.opcode {
+                Opcode::Record => 4,
+                Opcode::Pack => 1 + picks[5].index(6),
+                _ => definition.operands.len(),
+            };
+            let operands: Vec<_> =
+                (0..count).map(|at| operand(definition.slot(at).unwrap(), picks[at])).collect();
+            let guard = if definition.flow == Flow::Leave { "bt r0, end | " } else { "" };
+            format!("{guard}{} {}", definition.mnemonic, operands.join(", "))
+        })
 }
 
 fn program() -> impl Strategy<Value = String> {

@@ -149,10 +149,13 @@ impl Monitor for AllocationMonitor {
         machine: &Machine,
         _: &Heap<dyn Collector>,
     ) -> io::Result<()> {
-        if transfer != Transfer::Call {
-            self.frames.pop();
-        }
-        if transfer != Transfer::Return {
+        let popped: usize = match transfer {
+            Transfer::Call => 0,
+            Transfer::TailCall => 1,
+            Transfer::Return(count) => count,
+        };
+        self.frames.truncate(self.frames.len() - popped);
+        if !matches!(transfer, Transfer::Return(_)) {
             self.enter(machine);
         }
         Ok(())

@@ -63,6 +63,11 @@ impl<'a, C: Collector> State<'a, C> {
     }
 
     #[inline(always)]
+    pub(in crate::fast) fn running(&mut self, op: &Op) -> Option<Flow> {
+        self.give_word(op.a, Word(self.window[ENVIRONMENT].get()))
+    }
+
+    #[inline(always)]
     pub(in crate::fast) fn push(&mut self, op: &Op) -> Option<Flow> {
         let [word, extra]: &[Cell<u64>; SLOT] = self.slot(self.sp)?;
         store(word, extra, self.input(op.inputs[0]));

@@ -40,7 +40,15 @@ impl<C: Collector> State<'_, C> {
     pub(in crate::fast) fn compute_immediate<const OPCODE: u8>(&mut self, op: &Op) -> Option<Flow> {
         let left: Word = self.word(op.b);
         if !left.is_int() {
-            return None;
+            std::hint::cold_path();
+            return self.give(
+                op.a,
+                on_floats(
+                    const { opcode(OPCODE) },
+                    self.value(op.b).as_float()?,
+                    Word(op.k).as_int()? as f64,
+                )?,
+            );
         }
         self.give_word(op.a, on_integers(const { opcode(OPCODE) }, left, Word(op.k & !7))?)
     }
@@ -50,6 +58,14 @@ impl<C: Collector> State<'_, C> {
     pub(in crate::fast) fn compute_any(&mut self, op: &Op) -> Option<Flow> {
         let (left, right): (Value, Value) = (self.input(op.inputs[0]), self.input(op.inputs[1]));
         self.give(op.a, compute_any(&self.heap.memory, opcode(op.x as u8), left, right)?)
+    }
+
+    #[inline(always)]
+    pub(in crate::fast) fn character(&mut self, op: &Op) -> Option<Flow> {
+        self.give_word(
+            op.a,
+            values::character(char::from_u32(self.word(op.b).as_int()?.try_into().ok()?)?),
+        )
     }
 
     #[inline(always)]
@@ -102,15 +118,19 @@ impl<C: Collector> State<'_, C> {
         self.branch_on::<OPCODE>(order, op)
     }
 
-    /// `k` is an integer.
+    /// `k` is an integer or a character. Two of either are in the order of their words.
     #[inline(always)]
     pub(in crate::fast) fn branch_order_immediate<const OPCODE: u8>(
         &mut self,
         op: &Op,
     ) -> Option<Flow> {
         let left: Word = self.word(op.b);
-        if !left.is_int() {
-            return None;
+        if !values::are_alike(left, Word(op.k)) {
+            std::hint::cold_path();
+            return self.branch_on::<OPCODE>(
+                values::compare(&self.heap.memory, self.value(op.b), Value::narrow(Word(op.k)))?,
+                op,
+            );
         }
         self.branch_on::<OPCODE>(Some((left.0 as i64).cmp(&(op.k as i64))), op)
     }
@@ -151,9 +171,11 @@ fn compute_any(
         Opcode::Lt | Opcode::Le | Opcode::Gt | Opcode::Ge => {
             boolean(values::satisfies(opcode, values::compare(memory, left, right)?))
         }
+        Opcode::Neg if left.word.is_int() => on_integers(Opcode::Sub, Word::int(0), left.word)?,
+        Opcode::Neg => return Some(crate::arithmetic::float(-left.as_float()?)),
         Opcode::Float => return values::as_number(left).map(Value::float),
         Opcode::Int => Word::int(values::as_character(left.word)? as i64),
-        Opcode::Char => values::character(char::from_u32(left.word.as_int()?.try_into().ok()?)?),
+
         _ if are_ints(left.word, right.word) => on_integers(opcode, left.word, right.word)?,
         _ => return on_floats(opcode, values::as_number(left)?, values::as_number(right)?),
     };

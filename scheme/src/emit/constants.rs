@@ -1,0 +1,166 @@
+//! Literals, and the code that builds symbols and quoted data before the program starts.
+
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use super::label;
+use crate::datum::{Datum, Shape};
+
+/// A datum as an operand, if it can be one.
+pub(crate) fn immediate(datum: &Datum) -> Option<String> {
+    match &datum.shape {
+        Shape::Bool(truth) => Some(truth.to_string()),
+        Shape::Int(number) => Some(number.to_string()),
+        Shape::Char(character) => Some(format!("'{}'", character.escape_default())),
+        Shape::List(items, _) if items.is_empty() => Some("nil".to_owned()),
+        _ => None,
+    }
+}
+
+pub(crate) fn quoted_text(text: &str) -> String {
+    format!("\"{}\"", text.escape_default())
+}
+
+/// A datum as `loadc` takes it, if it can.
+pub(crate) fn literal(datum: &Datum) -> Option<String> {
+    match &datum.shape {
+        Shape::Float(number) if number.is_finite() => Some(format!("{number:?}")),
+        Shape::Float(number) => Some(format!(
+            "{}{}",
+            if *number < 0.0 { "" } else { "+" },
+            number.to_string().to_lowercase()
+        )),
+        Shape::Text(text) => Some(quoted_text(text)),
+        _ => immediate(datum),
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Constants {
+    /// The global of each symbol.
+    symbols: BTreeMap<Rc<str>, String>,
+    built: usize,
+    code: Vec<String>,
+    lists_symbols: bool,
+}
+
+impl Constants {
+    /// The mnemonic and the operand that load a datum.
+    pub(super) fn load(&mut self, datum: &Datum) -> (&'static str, String) {
+        self.load_atom(datum).unwrap_or_else(|| {
+            self.built += 1;
+            self.build(datum);
+            self.code.extend([
+                format!(".global quoted.{}", self.built),
+                format!("setg quoted.{}, r0", self.built),
+            ]);
+            ("getg", format!("quoted.{}", self.built))
+        })
+    }
+
+    /// The global that holds a list of all the symbols.
+    pub(super) fn all_symbols(&mut self) -> &'static str {
+        self.lists_symbols = true;
+        "all.symbols"
+    }
+
+    fn load_atom(&mut self, datum: &Datum) -> Option<(&'static str, String)> {
+        match &datum.shape {
+            Shape::Symbol(name) => {
+                let number: usize = self.symbols.len();
+                Some((
+                    "getg",
+                    self.symbols
+                        .entry(name.text.clone())
+                        .or_insert_with(|| format!("symbol.{}", label(&name.text, number)))
+                        .clone(),
+                ))
+            }
+            Shape::Text(text) if !text.is_ascii() => None,
+            _ => Some(("loadc", literal(datum)?)),
+        }
+    }
+
+    /// Leaves a datum in `r0`.
+    fn build(&mut self, datum: &Datum) {
+        if let Some((mnemonic, operand)) = self.load_atom(datum) {
+            return self.code.push(format!("{mnemonic} r0, {operand}"));
+        }
+        match &datum.shape {
+            Shape::List(items, tail) => {
+                self.build(tail.as_deref().unwrap_or(&datum.at.list([])));
+                for item in items.iter().rev() {
+                    let item: String = self.beside(item);
+                    self.code.push(format!("record r0, pair, {item}, r0"));
+                }
+            }
+            Shape::Vector(items) => {
+                self.code.push(format!("array r0, {}, nil", items.len()));
+                for (index, item) in items.iter().enumerate() {
+                    let item: String = self.beside(item);
+                    self.code.push(format!("set r0, {index}, {item}"));
+                }
+            }
+            Shape::Bytes(bytes) => {
+                self.code.push(format!("buffer r0, {}", bytes.len()));
+                self.code.extend(
+                    bytes
+                        .iter()
+                        .enumerate()
+                        .map(|(index, byte): (usize, &u8)| format!("set r0, {index}, {byte}")),
+                );
+            }
+            _ => {
+                let text: &str = datum.text().expect("any other datum is an atom");
+                let offsets = text
+                    .char_indices()
+                    .map(|(offset, _): (usize, char)| offset)
+                    .chain([text.len()]);
+                self.build(
+                    &datum.at.datum(Shape::Vector(
+                        offsets
+                            .map(|offset: usize| datum.at.datum(Shape::Int(offset as i64)))
+                            .collect(),
+                    )),
+                );
+                self.code.extend([
+                    format!("loadc r1, {}", quoted_text(text)),
+                    "record r0, wide-string, r1, r0".to_owned(),
+                ]);
+            }
+        }
+    }
+
+    /// An operand for a datum. `r0` stays as it is.
+    fn beside(&mut self, datum: &Datum) -> String {
+        if let Some(operand) = immediate(datum) {
+            return operand;
+        }
+        if let Some((mnemonic, operand)) = self.load_atom(datum) {
+            self.code.push(format!("{mnemonic} r1, {operand}"));
+        } else {
+            self.code.push("push r0".to_owned());
+            self.build(datum);
+            self.code.extend(["mov r1, r0", "pop r0"].map(str::to_owned));
+        }
+        "r1".to_owned()
+    }
+
+    pub(super) fn finish(self) -> String {
+        let mut code: Vec<String> =
+            Vec::from_iter(self.lists_symbols.then(|| ".global all.symbols".to_owned()));
+        for (name, global) in &self.symbols {
+            code.extend([format!(".global {global}"), format!("loadc r0, {}", quoted_text(name))]);
+            code.extend(["record r0, symbol, r0".to_owned(), format!("setg {global}, r0")]);
+            if self.lists_symbols {
+                code.extend(
+                    ["getg r1, all.symbols", "record r1, pair, r0, r1", "setg all.symbols, r1"]
+                        .map(str::to_owned),
+                );
+            }
+        }
+        let lines: String =
+            code.into_iter().chain(self.code).map(|line: String| format!("    {line}\n")).collect();
+        format!(".func constants()\n{lines}    ret nil\n")
+    }
+}

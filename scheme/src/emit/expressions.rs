@@ -1,0 +1,278 @@
+//! Code for an expression, for its value or as a condition.
+
+use super::frame::{Frame, Place, Use};
+use crate::datum::Position;
+use crate::tree::{Expr, Function, FunctionId, Linkage, Node, Primitive, Variable, VariableId};
+
+impl Frame<'_, '_> {
+    pub(super) fn expr(&mut self, expr: &Expr, usage: Use) {
+        let outer: Position = std::mem::replace(&mut self.at, expr.at);
+        self.scratch(|frame: &mut Self| frame.node(expr, usage));
+        self.at = outer;
+    }
+
+    fn node(&mut self, expr: &Expr, usage: Use) {
+        if let Some(place) = self.at_hand(expr, true) {
+            return self.deliver(&place, usage);
+        }
+        match &expr.node {
+            Node::Immediate(_) => unreachable!("an immediate is at hand"),
+            Node::Quote(datum) => {
+                let (mnemonic, operand): (&str, String) = self.output.constants.load(datum);
+                self.produce(usage, |frame: &mut Self, slot: usize| {
+                    frame.writing(slot, |frame: &mut Self, register: &str| {
+                        frame.line(&format!("{mnemonic} {register}, {operand}"))
+                    });
+                });
+            }
+            &Node::Get(variable) => {
+                self.produce(usage, |frame: &mut Self, slot: usize| frame.read(variable, slot))
+            }
+            Node::Set(variable, value) => {
+                self.assign(*variable, value);
+                self.deliver(&Place::Immediate("true".into()), usage);
+            }
+            Node::If(parts) => self.choice(&parts[0], [&parts[1], &parts[2]], usage),
+            Node::Or(parts) => {
+                let (first, found, end): (Place, String, String) =
+                    (self.operand(&parts[0]), self.new_label("found"), self.new_label("end"));
+                self.instruction(
+                    &format!("bne {{0}}, false, {found}"),
+                    std::slice::from_ref(&first),
+                );
+                self.arm(&parts[1], usage, &end);
+                self.place_label(&found);
+                self.deliver(&first, usage);
+                self.join(usage, &end);
+            }
+            Node::Sequence(steps) => {
+                for (index, step) in steps.iter().enumerate() {
+                    self.expr(step, if index + 1 == steps.len() { usage } else { Use::Discard });
+                }
+            }
+            Node::Let(bindings, body) => {
+                self.bind(bindings);
+                self.expr(body, usage);
+            }
+            Node::Fix(functions, body)
+                if self.program.functions[functions[0]].linkage == Linkage::Loop =>
+            {
+                self.loops(functions, body, usage)
+            }
+            Node::Fix(functions, body) => {
+                self.closures(functions);
+                self.expr(body, usage);
+            }
+            Node::Call(call) => self.call(call, usage),
+            Node::Primitive(Primitive::Test(..), _) => self.choice(
+                expr,
+                [&Expr::immediate(expr.at, "true"), &Expr::immediate(expr.at, "false")],
+                usage,
+            ),
+            Node::Primitive(primitive, operands) => self.primitive(primitive, operands, usage),
+            Node::Fail(message) => self.fail(message),
+        }
+    }
+
+    /// Where an expression's value already is. An assigned variable's is only good `for_now`.
+    pub(super) fn at_hand(&self, expr: &Expr, for_now: bool) -> Option<Place> {
+        match &expr.node {
+            Node::Immediate(text) => Some(Place::Immediate(text.clone())),
+            Node::Get(id) => {
+                let variable: &Variable = &self.program.variables[*id];
+                let is_plain: bool = !variable.is_assigned
+                    || for_now && !variable.is_boxed() && !variable.may_be_unset;
+                self.homes.get(id).filter(|_: &&Place| is_plain).cloned()
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn temporary(&mut self, expr: &Expr) -> usize {
+        let slot: usize = self.new_slot();
+        self.expr(expr, Use::Into(slot));
+        slot
+    }
+
+    /// A place that holds an expression's value until something is assigned.
+    pub(super) fn operand(&mut self, expr: &Expr) -> Place {
+        self.at_hand(expr, true).unwrap_or_else(|| Place::Slot(self.temporary(expr)))
+    }
+
+    /// Evaluates from left to right.
+    pub(super) fn operands(&mut self, exprs: &[Expr]) -> Vec<Place> {
+        let last_disturbance: usize =
+            exprs.iter().rposition(|expr: &Expr| !expr.is_simple).unwrap_or(0);
+        let place = |(index, expr): (usize, &Expr)| -> Place {
+            self.at_hand(expr, index >= last_disturbance)
+                .unwrap_or_else(|| Place::Slot(self.temporary(expr)))
+        };
+        exprs.iter().enumerate().map(place).collect()
+    }
+
+    fn bind(&mut self, bindings: &[(VariableId, Expr)]) {
+        for (variable, value) in bindings {
+            match self
+                .at_hand(value, false)
+                .filter(|_: &Place| !self.program.variables[*variable].is_assigned)
+            {
+                Some(place) => drop(self.homes.insert(*variable, place)),
+                None => {
+                    let slot: usize = self.temporary(value);
+                    self.settle(*variable, slot);
+                }
+            }
+        }
+    }
+
+    fn assign(&mut self, id: VariableId, value: &Expr) {
+        let variable: &Variable = &self.program.variables[id];
+        if let Some(&Place::Slot(slot)) =
+            self.homes.get(&id).filter(|_: &&Place| !variable.is_boxed())
+        {
+            return self.expr(value, Use::Into(slot));
+        }
+        let value: Place = self.operand(value);
+        if variable.is_global {
+            self.instruction(&format!("setg {}, {{0}}", self.output.global_name(id)), &[value]);
+        } else {
+            let holder: Place = self.contents(id, None);
+            self.instruction("setf {0}, box.value, {1}", &[holder, value]);
+        }
+    }
+
+    /// One of several ways to a result, after which another's code follows.
+    fn arm(&mut self, expr: &Expr, usage: Use, end: &str) {
+        self.expr(expr, usage);
+        if usage != Use::Return {
+            self.line(&format!("jmp {end}"));
+        }
+    }
+
+    fn join(&mut self, usage: Use, end: &str) {
+        if usage != Use::Return {
+            self.place_label(end);
+        }
+    }
+
+    fn choice(&mut self, test: &Expr, [then, otherwise]: [&Expr; 2], usage: Use) {
+        let (skip, end): (String, String) = (self.new_label("else"), self.new_label("end"));
+        let is_idle = |expr: &Expr| -> bool {
+            usage == Use::Discard && matches!(expr.node, Node::Immediate(_))
+        };
+        // An order has no opposite, because of NaN. So its `then` goes second, and needs no jump.
+        let swaps: bool = is_idle(then) || !is_idle(otherwise) && lacks_opposite(test);
+        let (first, second): (&Expr, &Expr) =
+            if swaps { (otherwise, then) } else { (then, otherwise) };
+        self.branch(test, swaps, &skip);
+        if is_idle(second) {
+            self.expr(first, usage);
+            return self.place_label(&skip);
+        }
+        self.arm(first, usage, &end);
+        self.place_label(&skip);
+        self.expr(second, usage);
+        self.join(usage, &end);
+    }
+
+    /// Jumps if a condition's truth is `when`, and otherwise goes on.
+    fn branch(&mut self, test: &Expr, when: bool, target: &str) {
+        let (outer, slots): (Position, usize) =
+            (std::mem::replace(&mut self.at, test.at), self.next_slot);
+        let truth = |expr: &Expr| -> Option<bool> {
+            if let Node::Immediate(text) = &expr.node { Some(&**text != "false") } else { None }
+        };
+        match &test.node {
+            Node::Immediate(_) if truth(test) == Some(when) => self.line(&format!("jmp {target}")),
+            Node::Immediate(_) => {}
+            Node::Primitive(Primitive::Test(if_true, if_false), operands) => {
+                let operands: Vec<Place> = self.operands(operands);
+                match if when { Some(if_true) } else { if_false.as_ref() } {
+                    Some(template) => self.instruction(&format!("{template}, {target}"), &operands),
+                    None => self.unless_skipped(|frame: &mut Self, skip: &str| {
+                        frame.instruction(&format!("{if_true}, {skip}"), &operands);
+                        frame.line(&format!("jmp {target}"));
+                    }),
+                }
+            }
+            Node::If(parts) => match (truth(&parts[1]), truth(&parts[2])) {
+                (Some(then), Some(otherwise)) if then != otherwise => {
+                    self.branch(&parts[0], when == then, target)
+                }
+                (_, Some(constant)) => {
+                    self.short_circuit([&parts[0], &parts[1]], (false, constant), when, target)
+                }
+                (Some(constant), _) => {
+                    self.short_circuit([&parts[0], &parts[2]], (true, constant), when, target)
+                }
+                _ => self.unless_skipped(|frame: &mut Self, skip: &str| {
+                    let otherwise: String = frame.new_label("else");
+                    frame.branch(&parts[0], false, &otherwise);
+                    frame.branch(&parts[1], when, target);
+                    frame.line(&format!("jmp {skip}"));
+                    frame.place_label(&otherwise);
+                    frame.branch(&parts[2], when, target);
+                }),
+            },
+            Node::Or(parts) => {
+                self.short_circuit([&parts[0], &parts[1]], (true, true), when, target)
+            }
+            Node::Let(bindings, body) => {
+                self.bind(bindings);
+                self.branch(body, when, target);
+            }
+            _ => {
+                let value: Place = self.operand(test);
+                self.instruction(
+                    &format!("{} {{0}}, false, {target}", if when { "bne" } else { "beq" }),
+                    &[value],
+                );
+            }
+        }
+        (self.at, self.next_slot) = (outer, slots);
+    }
+
+    /// A condition that is `result` if `first` is `deciding`, and is otherwise `second`.
+    fn short_circuit(
+        &mut self,
+        [first, second]: [&Expr; 2],
+        (deciding, result): (bool, bool),
+        when: bool,
+        target: &str,
+    ) {
+        self.unless_skipped(|frame: &mut Self, skip: &str| {
+            frame.branch(first, deciding, if result == when { target } else { skip });
+            frame.branch(second, when, target);
+        });
+    }
+
+    fn unless_skipped(&mut self, body: impl FnOnce(&mut Self, &str)) {
+        let skip: String = self.new_label("skip");
+        body(self, &skip);
+        self.place_label(&skip);
+    }
+
+    fn loops(&mut self, functions: &[FunctionId], body: &Expr, usage: Use) {
+        let end: String = self.new_label("end");
+        for &id in functions {
+            let function: &Function = &self.program.functions[id];
+            let slots: Vec<usize> =
+                function.parameters.iter().map(|_: &VariableId| self.new_slot()).collect();
+            let name: String = self.new_label(&function.name);
+            self.entries.insert(id, (name, slots));
+        }
+        self.arm(body, usage, &end);
+        for &id in functions {
+            self.enter(id);
+            self.arm(&self.program.functions[id].body, usage, &end);
+        }
+        self.join(usage, &end);
+    }
+}
+
+fn lacks_opposite(test: &Expr) -> bool {
+    match &test.node {
+        Node::Let(_, body) => lacks_opposite(body),
+        node => matches!(node, Node::Primitive(Primitive::Test(_, None), _)),
+    }
+}

@@ -1,0 +1,223 @@
+//! Bodies and `letrec`: which names are functions, which functions are loops, and in what order.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::Expander;
+use super::forms::malformed;
+use crate::Error;
+use crate::datum::{Datum, Position, Shape};
+use crate::tree::{Expr, FunctionId, Linkage, Node, Program, UNSET, VariableId};
+
+/// A name and its value, or an expression between definitions.
+pub(super) type Definition = (Option<Datum>, Datum);
+
+/// An expanded definition.
+pub(super) struct Step {
+    pub(super) variable: Option<VariableId>,
+    pub(super) value: Expr,
+    /// Its part of the expander's mentions.
+    pub(super) mentions: Range<usize>,
+}
+
+impl Expander {
+    /// Splices `begin`s, declares record types, and turns each `define` into a name and a value.
+    pub(super) fn definitions(
+        &mut self,
+        forms: &[Datum],
+        found: &mut Vec<Definition>,
+    ) -> Result<(), Error> {
+        for form in forms {
+            let at: Position = form.at;
+            if let Some(inner) =
+                self.operands_of("begin", form).filter(|inner: &&[Datum]| !inner.is_empty())
+            {
+                self.definitions(inner, found)?;
+            } else if let Some(operands) = self.operands_of("define-record-type", form) {
+                self.record_type(at, operands)?;
+            } else if let Some(operands) = self.operands_of("define", form) {
+                found.push(match operands {
+                    [name, value] if name.name().is_some() => (Some(name.clone()), value.clone()),
+                    [Datum { shape: Shape::List(head, rest), .. }, body @ ..]
+                        if !head.is_empty() && !body.is_empty() =>
+                    {
+                        let formals: Datum = at.datum(Shape::List(head[1..].into(), rest.clone()));
+                        (
+                            Some(head[0].clone()),
+                            at.form("lambda", std::iter::once(formals).chain(body.iter().cloned())),
+                        )
+                    }
+                    _ => return Err(malformed(at, "define")),
+                });
+            } else {
+                found.push((None, form.clone()));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn body(&mut self, at: Position, forms: &[Datum]) -> Result<Expr, Error> {
+        self.scoped(|this: &mut Self| {
+            let mut found: Vec<Definition> = Vec::new();
+            this.definitions(forms, &mut found)?;
+            let defining: usize = found
+                .iter()
+                .rposition(|entry: &Definition| entry.0.is_some())
+                .map_or(0, |last: usize| last + 1);
+            let rest: Vec<Datum> =
+                found.drain(defining..).map(|entry: Definition| entry.1).collect();
+            this.letrec(at, &found, |this: &mut Self| this.sequence(at, &rest))
+        })
+    }
+
+    pub(super) fn step(
+        &mut self,
+        variable: Option<VariableId>,
+        value: &Datum,
+    ) -> Result<Step, Error> {
+        let start: usize = self.mentions.len();
+        Ok(Step { variable, value: self.expr(value)?, mentions: start..self.mentions.len() })
+    }
+
+    /// Makes a variable stand for its value, if that is a `lambda` and nothing assigns to it.
+    pub(super) fn constant_function(
+        &mut self,
+        variable: VariableId,
+        value: &Expr,
+    ) -> Option<FunctionId> {
+        let function: FunctionId = value
+            .as_lambda(&self.program)
+            .filter(|_: &FunctionId| !self.program.variables[variable].is_assigned)?;
+        self.name_function(function, variable);
+        Some(function)
+    }
+
+    /// Finds, for each step that is no function, the functions that it is the first to reach. A
+    /// variable that a step reaches before the variable's own step may be unset, and is marked so.
+    pub(super) fn schedule(&mut self, steps: &[Step]) -> Vec<Vec<FunctionId>> {
+        let functions: Vec<Option<FunctionId>> = steps
+            .iter()
+            .map(|step: &Step| self.constant_function(step.variable?, &step.value))
+            .collect();
+        // With several definitions of one variable, the first counts.
+        let places: HashMap<VariableId, usize> = steps
+            .iter()
+            .enumerate()
+            .rev()
+            .filter_map(|(index, step): (usize, &Step)| Some((step.variable?, index)))
+            .collect();
+        let mut unreached: Vec<Option<FunctionId>> = functions.clone();
+        let mut groups: Vec<Vec<FunctionId>> = vec![Vec::new(); steps.len()];
+        for now in (0..steps.len()).filter(|&index: &usize| functions[index].is_none()) {
+            let mut pending: Vec<usize> = vec![now];
+            while let Some(index) = pending.pop() {
+                for variable in &self.mentions[steps[index].mentions.clone()] {
+                    let Some(&place) = places.get(variable) else { continue };
+                    if let Some(function) = unreached[place].take() {
+                        groups[now].push(function);
+                        pending.push(place);
+                    }
+                    self.program.variables[*variable].may_be_unset |=
+                        functions[place].is_none() && place >= now;
+                }
+            }
+        }
+        groups.push(unreached.into_iter().flatten().collect());
+        groups
+    }
+
+    /// `letrec*`. Functions are bound as late as they can be, so that most values are in registers by
+    /// then. Only a variable that may be unset is assigned.
+    pub(super) fn letrec(
+        &mut self,
+        at: Position,
+        definitions: &[Definition],
+        body: impl FnOnce(&mut Self) -> Result<Expr, Error>,
+    ) -> Result<Expr, Error> {
+        let mut variables: std::vec::IntoIter<VariableId> = self
+            .declare(definitions.iter().filter_map(|entry: &Definition| entry.0.as_ref()))?
+            .into_iter();
+        let (steps, mut result): (Vec<Step>, Expr) =
+            self.deeper(at, definitions.len(), |this: &mut Self| {
+                let steps = definitions.iter().map(|(name, value): &Definition| {
+                    this.step(name.as_ref().and_then(|_: &Datum| variables.next()), value)
+                });
+                Ok((steps.collect::<Result<Vec<Step>, Error>>()?, body(this)?))
+            })?;
+        let mut groups: Vec<Vec<FunctionId>> = self.schedule(&steps);
+        result = self.fix(at, groups.pop().unwrap_or_default(), result);
+        let mut unset: Vec<(VariableId, Expr)> = Vec::new();
+        for (Step { variable, value, .. }, group) in steps.into_iter().zip(groups).rev() {
+            let at: Position = value.at;
+            result = match variable {
+                None => Expr::sequence(at, vec![value, result]),
+                Some(variable) if self.program.variables[variable].function.is_some() => continue,
+                Some(variable) if self.program.variables[variable].may_be_unset => {
+                    self.program.variables[variable].is_assigned = true;
+                    unset.push((variable, Expr::immediate(at, UNSET)));
+                    Expr::sequence(
+                        at,
+                        vec![Expr::new(at, Node::Set(variable, Box::new(value))), result],
+                    )
+                }
+                Some(variable) => {
+                    Expr::new(at, Node::Let(vec![(variable, value)], Box::new(result)))
+                }
+            };
+            result = self.fix(at, group, result);
+        }
+        Ok(if unset.is_empty() {
+            result
+        } else {
+            Expr::new(at, Node::Let(unset, Box::new(result)))
+        })
+    }
+
+    /// Binds functions around a body. They are loops if every mention is a call in tail position.
+    pub(super) fn fix(&mut self, at: Position, functions: Vec<FunctionId>, body: Expr) -> Expr {
+        if functions.is_empty() {
+            return body;
+        }
+        let program: &Program = &self.program;
+        let variables =
+            functions.iter().filter_map(|&id: &FunctionId| program.functions[id].variable);
+        let mentions: usize =
+            variables.map(|variable: VariableId| program.variables[variable].references).sum();
+        let bodies =
+            functions.iter().map(|&id: &FunctionId| &program.functions[id].body).chain([&body]);
+        let jumps: usize = bodies.map(|body: &Expr| tail_calls(program, body, &functions)).sum();
+        let are_loops: bool = mentions == jumps
+            && functions.iter().all(|&id: &FunctionId| !program.functions[id].is_variadic);
+        let mut expr: Expr = Expr::new(at, Node::Fix(functions.clone(), Box::new(body)));
+        if are_loops {
+            functions
+                .iter()
+                .for_each(|&id: &FunctionId| self.program.functions[id].linkage = Linkage::Loop);
+            expr.is_simple = false;
+        }
+        expr
+    }
+}
+
+fn tail_calls(program: &Program, expr: &Expr, callees: &[FunctionId]) -> usize {
+    let count = |expr: &Expr| -> usize { tail_calls(program, expr, callees) };
+    match &expr.node {
+        Node::Call(call) => program
+            .exact_callee(call)
+            .iter()
+            .filter(|id: &&FunctionId| callees.contains(id))
+            .count(),
+        Node::If(parts) => count(&parts[1]) + count(&parts[2]),
+        Node::Or(parts) => count(&parts[1]),
+        Node::Sequence(steps) => steps.last().map_or(0, count),
+        Node::Let(_, body) => count(body),
+        Node::Fix(inner, body) => {
+            let loops = inner
+                .iter()
+                .filter(|&&id: &&FunctionId| program.functions[id].linkage == Linkage::Loop);
+            count(body)
+                + loops.map(|&id: &FunctionId| count(&program.functions[id].body)).sum::<usize>()
+        }
+        _ => 0,
+    }
+}

@@ -1,0 +1,165 @@
+//! References and calls: to variables, to inline procedures, and to the library.
+
+use super::derived::block;
+use super::forms::{SYNTAX, UNSUPPORTED_SYNTAX, malformed};
+use super::library::as_lambda;
+use super::{Binding, Expander};
+use crate::Error;
+use crate::datum::{Datum, Name, Position};
+use crate::tree::{Expr, Node, VariableId};
+
+/// With more than two arguments, these combine them from the left.
+const FOLDED: &str = "+ - * / max min gcd lcm";
+/// With more than two arguments, these hold of each neighbouring pair.
+const CHAINED: &str = "= < > <= >=";
+
+/// Standard procedures that are left out, by the feature that they belong to.
+const UNSUPPORTED: [(&str, &str); 8] = [
+    ("mutable strings", "string-set! string-fill! string-copy!"),
+    ("rational numbers", "rationalize"),
+    ("complex numbers", "make-rectangular make-polar real-part imag-part magnitude angle"),
+    (
+        "exception handlers",
+        "raise raise-continuable with-exception-handler error-object? error-object-message error-object-irritants read-error? file-error?",
+    ),
+    (
+        "dynamic extents",
+        "dynamic-wind make-parameter with-input-from-file force make-promise promise?",
+    ),
+    (
+        "output files",
+        "open-output-file call-with-output-file with-output-to-file open-binary-output-file delete-file current-error-port",
+    ),
+    (
+        "binary ports",
+        "open-binary-input-file open-input-bytevector open-output-bytevector get-output-bytevector read-u8 peek-u8 u8-ready? \
+         read-bytevector read-bytevector! write-u8 write-bytevector",
+    ),
+    (
+        "evaluation and the environment",
+        "eval environment interaction-environment load command-line get-environment-variable get-environment-variables features write-shared",
+    ),
+];
+
+fn among(words: &str, name: &str) -> bool {
+    words.split(' ').any(|word: &str| word == name)
+}
+
+impl Expander {
+    pub(super) fn reference(&mut self, at: Position, name: &Name) -> Result<Expr, Error> {
+        let text: &str = &name.text;
+        let variable: Option<VariableId> = match self.lookup(name).cloned() {
+            Some(Binding::Variable(variable)) => Some(variable),
+            Some(Binding::Inline(parameters, body)) => {
+                return self
+                    .inlining(at, |this: &mut Self| this.expr(&as_lambda(at, &parameters, &body)));
+            }
+            None if SYNTAX.iter().any(|entry: &(&str, &str)| entry.0 == text) => {
+                return Err(malformed(at, text));
+            }
+            None if among(UNSUPPORTED_SYNTAX, text) => {
+                return Err(at.unsupported(&format!("`{text}`")));
+            }
+            None => self.is_standard(name).then(|| self.library_variable(text)).flatten(),
+        };
+        if let Some(variable) = variable {
+            return Ok(Expr::new(at, Node::Get(self.mention(variable))));
+        }
+        let Some((feature, _)) =
+            UNSUPPORTED.into_iter().find(|entry: &(&str, &str)| among(entry.1, text))
+        else {
+            return Ok(Expr::new(at, Node::Fail(format!("unbound variable `{text}`"))));
+        };
+        let refusal: Expr = Expr::new(
+            at,
+            Node::Fail(format!("`{text}` is not supported: gclab's Scheme has no {feature}")),
+        );
+        let function: crate::tree::FunctionId = self.new_function(text, Vec::new(), true, refusal);
+        Ok(self.anonymous(at, function))
+    }
+
+    fn inlining(
+        &mut self,
+        at: Position,
+        body: impl FnOnce(&mut Self) -> Result<Expr, Error>,
+    ) -> Result<Expr, Error> {
+        let outer: Option<Position> = self.inlined_at.replace(at);
+        let result: Result<Expr, Error> = body(self);
+        self.inlined_at = outer;
+        result
+    }
+
+    pub(super) fn call(&mut self, at: Position, items: &[Datum]) -> Result<Expr, Error> {
+        let (head, operands): (&Datum, &[Datum]) = (&items[0], &items[1..]);
+        if let Some([formals, body @ ..]) = self.operands_of("lambda", head)
+            && let Some(names) =
+                formals.items().filter(|names: &&[Datum]| names.len() == operands.len())
+        {
+            return self.expr(&block(
+                at,
+                names.iter().cloned().zip(operands.iter().cloned()),
+                body,
+            ));
+        }
+        let mut callee: Datum = head.clone();
+        let mut inline: Option<Binding> =
+            head.name().and_then(|name: &Name| self.lookup(name)).cloned();
+        if let Some(name) =
+            head.name().filter(|name: &&Name| inline.is_none() && self.is_standard(name))
+        {
+            if let Some(rewritten) = self.special_call(at, &name.text, operands) {
+                return self.expr(&rewritten);
+            }
+            let variant: String = self.library.variant(&name.text, operands.len());
+            (callee, inline) = (at.standard(&variant), self.library.inline(&variant));
+        }
+        if let Some(Binding::Inline(parameters, body)) = inline
+            && parameters.len() == operands.len()
+        {
+            let values: Vec<Expr> = self.exprs(operands)?;
+            return self.with_values(at, &parameters, values, |this: &mut Self| {
+                this.inlining(at, |this: &mut Self| this.expr(&body))
+            });
+        }
+        let call: Vec<Expr> =
+            std::iter::once(self.expr(&callee)?).chain(self.exprs(operands)?).collect();
+        Ok(Expr::new(at, Node::Call(call)))
+    }
+
+    /// A call of a standard procedure that is better written another way.
+    fn special_call(&mut self, at: Position, name: &str, operands: &[Datum]) -> Option<Datum> {
+        let all = || operands.iter().cloned();
+        let pair = |left: Datum, right: Datum| -> Datum { at.form(name, [left, right]) };
+        let is_short: bool = (3..=100).contains(&operands.len());
+        match (name, operands) {
+            ("list", _) => Some(at.form("%list", all().chain([at.form("quote", [at.list([])])]))),
+            ("vector", _) => Some(at.form("%vector", all())),
+            ("append", _) if is_short => {
+                all().rev().reduce(|rest: Datum, first: Datum| pair(first, rest))
+            }
+            _ if is_short && among(FOLDED, name) => all().reduce(pair),
+            _ if is_short && among(CHAINED, name) => {
+                let names: Vec<Datum> = all().map(|_: Datum| self.fresh(at, "operand")).collect();
+                let tests: Datum = at.form(
+                    "and",
+                    names.windows(2).map(|both: &[Datum]| pair(both[0].clone(), both[1].clone())),
+                );
+                Some(block(at, names.into_iter().zip(all()), &[tests]))
+            }
+            ("call-with-values", [producer, consumer]) => {
+                match self.operands_of("lambda", consumer) {
+                    Some([formals, body @ ..]) => {
+                        let bindings: Datum =
+                            at.list([at.list([formals.clone(), at.list([producer.clone()])])]);
+                        Some(at.form(
+                            "let-values",
+                            std::iter::once(bindings).chain(body.iter().cloned()),
+                        ))
+                    }
+                    _ => None,
+                }
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,264 @@
+//! The forms that are rewritten in terms of others.
+
+use super::Expander;
+use super::forms::{bindings, malformed};
+use crate::Error;
+use crate::datum::{Datum, Position, Shape};
+
+/// The library passes up to this many values without allocating.
+const DIRECT_VALUES: usize = 4;
+
+pub(super) fn rewrite(
+    expander: &mut Expander,
+    at: Position,
+    keyword: &str,
+    operands: &[Datum],
+) -> Result<Datum, Error> {
+    let bad = || -> Error { malformed(at, keyword) };
+    // A rewritten form is as deep as its list is long, so that is checked before it is built.
+    let longest: usize = operands
+        .iter()
+        .take(1)
+        .filter_map(Datum::items)
+        .map(<[Datum]>::len)
+        .fold(operands.len(), usize::max);
+    expander.deeper(
+        at,
+        if keyword == "quasiquote" { 0 } else { longest },
+        |_: &mut Expander| Ok(()),
+    )?;
+    match (keyword, operands) {
+        ("when", [test, steps @ ..]) => Ok(at.form("if", [test.clone(), begin(at, steps)])),
+        ("unless", [test, steps @ ..]) => {
+            Ok(at.form("if", [test.clone(), begin(at, &[]), begin(at, steps)]))
+        }
+        ("let*" | "let*-values", [list, body @ ..]) if !body.is_empty() => {
+            let nest = |inner: Datum, binding: &Datum| -> Datum {
+                binding.at.form(&keyword.replace('*', ""), [at.list([binding.clone()]), inner])
+            };
+            Ok(list.expect_items()?.iter().rfold(block(at, [], body), nest))
+        }
+        ("let-values", [list, body @ ..]) if !body.is_empty() => {
+            let_values(expander, at, list, body)
+        }
+        ("do", [list, exit, commands @ ..]) => iteration(
+            expander,
+            at,
+            list,
+            exit.items().and_then(<[Datum]>::split_first).ok_or_else(bad)?,
+            commands,
+        ),
+        ("cond", clauses) => conditional(expander, at, clauses, None),
+        ("case", [key, clauses @ ..]) => {
+            let name: Datum = expander.fresh(at, "key");
+            Ok(block(
+                at,
+                [(name.clone(), key.clone())],
+                &[conditional(expander, at, clauses, Some(&name))?],
+            ))
+        }
+        ("quasiquote", [template]) => quasiquote(expander, template, 1)
+            .map(|code: Option<Datum>| code.unwrap_or_else(|| quote(template))),
+        _ => Err(bad()),
+    }
+}
+
+fn begin(at: Position, steps: &[Datum]) -> Datum {
+    at.form("begin", steps.iter().cloned())
+}
+
+fn quote(datum: &Datum) -> Datum {
+    datum.at.form("quote", [datum.clone()])
+}
+
+pub(super) fn block(
+    at: Position,
+    bindings: impl IntoIterator<Item = (Datum, Datum)>,
+    body: &[Datum],
+) -> Datum {
+    let list: Datum =
+        at.list(bindings.into_iter().map(|(name, value): (Datum, Datum)| at.list([name, value])));
+    at.form("let", std::iter::once(list).chain(body.iter().cloned()))
+}
+
+fn iteration(
+    expander: &mut Expander,
+    at: Position,
+    list: &Datum,
+    (test, results): (&Datum, &[Datum]),
+    commands: &[Datum],
+) -> Result<Datum, Error> {
+    let name: Datum = expander.fresh(at, "do");
+    let (mut firsts, mut again): (Vec<Datum>, Vec<Datum>) = (Vec::new(), vec![name.clone()]);
+    for binding in list.expect_items()? {
+        let Some([variable, first, next @ ..]) =
+            binding.items().filter(|parts: &&[Datum]| parts.len() < 4)
+        else {
+            return Err(malformed(binding.at, "do"));
+        };
+        firsts.push(at.list([variable.clone(), first.clone()]));
+        again.push(next.first().unwrap_or(variable).clone());
+    }
+    let round: Datum = at.form(
+        "if",
+        [test.clone(), begin(at, results), begin(at, &[commands, &[at.list(again)]].concat())],
+    );
+    Ok(at.form("let", [name, at.list(firsts), round]))
+}
+
+/// `cond`, or with the variable that holds its key, `case`.
+fn conditional(
+    expander: &mut Expander,
+    at: Position,
+    clauses: &[Datum],
+    key: Option<&Datum>,
+) -> Result<Datum, Error> {
+    let mut rest: Datum = begin(at, &[]);
+    for (from_end, clause) in clauses.iter().rev().enumerate() {
+        let at: Position = clause.at;
+        let bad = || -> Error { malformed(at, if key.is_some() { "case" } else { "cond" }) };
+        let (head, steps): (&Datum, &[Datum]) =
+            clause.items().and_then(<[Datum]>::split_first).ok_or_else(bad)?;
+        let receiver: Option<&Datum> = steps
+            .get(1)
+            .filter(|_: &&Datum| steps.len() == 2 && expander.keyword(&steps[0]) == Some("=>"));
+        let action = |value: &Datum| -> Datum {
+            receiver.map_or_else(
+                || begin(at, steps),
+                |receiver: &Datum| at.list([receiver.clone(), value.clone()]),
+            )
+        };
+        rest = match key {
+            _ if expander.keyword(head) == Some("else") && from_end > 0 => return Err(bad()),
+            _ if expander.keyword(head) == Some("else") => {
+                key.map_or_else(|| begin(at, steps), action)
+            }
+            Some(key) => {
+                let tests = head
+                    .items()
+                    .ok_or_else(bad)?
+                    .iter()
+                    .map(|datum: &Datum| at.form("eq?", [key.clone(), quote(datum)]));
+                at.form("if", [at.form("or", tests), action(key), rest])
+            }
+            None if steps.is_empty() => at.form("or", [head.clone(), rest]),
+            None if receiver.is_none() => at.form("if", [head.clone(), begin(at, steps), rest]),
+            None => {
+                let value: Datum = expander.fresh(at, "test");
+                block(
+                    at,
+                    [(value.clone(), head.clone())],
+                    &[at.form("if", [value.clone(), action(&value), rest])],
+                )
+            }
+        };
+    }
+    Ok(rest)
+}
+
+/// Each producer's values go to fresh names, and the real names are bound once all have run.
+fn let_values(
+    expander: &mut Expander,
+    at: Position,
+    list: &Datum,
+    body: &[Datum],
+) -> Result<Datum, Error> {
+    let (all_formals, producers): (Vec<Datum>, Vec<Datum>) = bindings(list)?;
+    let (mut steps, mut names): (Vec<Datum>, Vec<(Datum, Datum)>) = Default::default();
+    for (formals, producer) in all_formals.iter().zip(producers) {
+        let (fixed, rest): (&[Datum], Option<&Datum>) = formals.formals();
+        let number = |number: usize| -> Datum { at.datum(Shape::Int(number as i64)) };
+        let mut step = |value: Datum| -> Datum {
+            let name: Datum = expander.fresh(at, "value");
+            steps.push(at.list([name.clone(), value]));
+            name
+        };
+        if rest.is_none() && (2..=DIRECT_VALUES).contains(&fixed.len()) {
+            step(at.form("%expect-values", [producer, number(fixed.len())]));
+            for (index, name) in fixed.iter().enumerate() {
+                names.push((name.clone(), step(at.form(&format!("%take-value-{index}"), []))));
+            }
+        } else if let ([name], None) = (fixed, rest) {
+            names.push((name.clone(), step(at.form("%one-value", [producer]))));
+        } else {
+            let all: Datum = step(at.form(
+                "%value-list",
+                [producer, number(fixed.len()), at.datum(Shape::Bool(rest.is_some()))],
+            ));
+            for (index, name) in fixed.iter().enumerate() {
+                names.push((name.clone(), step(at.form("list-ref", [all.clone(), number(index)]))));
+            }
+            names.extend(rest.map(|name: &Datum| {
+                (name.clone(), step(at.form("list-tail", [all, number(fixed.len())])))
+            }));
+        }
+    }
+    Ok(at.form("let*", [at.list(steps), block(at, names, body)]))
+}
+
+/// The code that builds a template, or `None` if nothing in it is unquoted.
+fn quasiquote(
+    expander: &mut Expander,
+    template: &Datum,
+    level: usize,
+) -> Result<Option<Datum>, Error> {
+    let at: Position = template.at;
+    let (items, tail): (&[Datum], Option<&Datum>) = match &template.shape {
+        Shape::Vector(items) => {
+            let list: Option<Datum> = quasi_list(expander, at, items, &at.list([]), level)?;
+            return Ok(list.map(|list: Datum| at.form("list->vector", [list])));
+        }
+        Shape::List(items, tail) if !items.is_empty() => (items, tail.as_deref()),
+        _ => return Ok(None),
+    };
+    // `(a . ,b)` reads as `(a unquote b)`.
+    let marker: Option<&str> = items
+        .len()
+        .checked_sub(2)
+        .filter(|_: &usize| tail.is_none())
+        .and_then(|index: usize| expander.keyword(&items[index]));
+    match (marker, items) {
+        (Some("unquote"), [_, expression]) if level == 1 => Ok(Some(expression.clone())),
+        (Some("unquote-splicing"), [_, _]) if level == 1 => Err(malformed(at, "unquote-splicing")),
+        (Some("unquote" | "unquote-splicing"), [_, _]) => {
+            quasi_list(expander, at, items, &at.list([]), level - 1)
+        }
+        (Some("quasiquote"), [_, _]) => quasi_list(expander, at, items, &at.list([]), level + 1),
+        (Some("unquote" | "quasiquote"), [front @ .., marker, last]) => {
+            quasi_list(expander, at, front, &at.list([marker.clone(), last.clone()]), level)
+        }
+        _ => quasi_list(expander, at, items, tail.unwrap_or(&at.list([])), level),
+    }
+}
+
+fn quasi_list(
+    expander: &mut Expander,
+    at: Position,
+    items: &[Datum],
+    tail: &Datum,
+    level: usize,
+) -> Result<Option<Datum>, Error> {
+    let built_tail: Option<Datum> = quasiquote(expander, tail, level)?;
+    let mut is_constant: bool = built_tail.is_none();
+    // Runs of elements and spliced lists, to be appended.
+    let (mut segments, mut run): (Vec<Datum>, Vec<Datum>) = Default::default();
+    for item in items {
+        if let Some([spliced]) =
+            expander.operands_of("unquote-splicing", item).filter(|_: &&[Datum]| level == 1)
+        {
+            segments.extend((!run.is_empty()).then(|| at.form("list", std::mem::take(&mut run))));
+            segments.push(spliced.clone());
+            is_constant = false;
+        } else {
+            let built: Option<Datum> = quasiquote(expander, item, level)?;
+            is_constant &= built.is_none();
+            run.push(built.unwrap_or_else(|| quote(item)));
+        }
+    }
+    if !run.is_empty() || tail.items().is_none_or(|rest: &[Datum]| !rest.is_empty()) {
+        segments.push(
+            at.form("%list", run.into_iter().chain([built_tail.unwrap_or_else(|| quote(tail))])),
+        );
+    }
+    Ok((!is_constant).then(|| at.form("append", segments)))
+}

@@ -1,0 +1,223 @@
+//! Data to a tree: resolves names, and reduces every form to a few.
+
+mod bodies;
+mod calls;
+mod derived;
+mod forms;
+mod library;
+mod records;
+mod top_level;
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use crate::Error;
+use crate::datum::{Datum, Name, Origin, Position, Shape};
+use crate::tree::{Expr, Function, FunctionId, Linkage, Node, Program, Variable, VariableId};
+use library::Library;
+pub(crate) use library::SOURCE as LIBRARY;
+
+/// How deep the tree may be. Each clause of a `cond` and each definition of a body is a level.
+const MAX_DEPTH: usize = 10_000;
+
+#[derive(Clone)]
+enum Binding {
+    Variable(VariableId),
+    /// A procedure whose body replaces each call: its parameters, and that body.
+    Inline(Rc<[Datum]>, Datum),
+}
+
+struct Expander {
+    program: Program,
+    library: Library,
+    /// For each name, its bindings from the outermost in.
+    scopes: HashMap<Name, Vec<Binding>>,
+    /// The names in those scopes, in the order in which they were bound.
+    bound: Vec<Name>,
+    /// Every mention of a variable so far, in order.
+    mentions: Vec<VariableId>,
+    /// Top-level names that still mean the standard procedure, outside any function.
+    not_yet_redefined: std::collections::HashSet<Name>,
+    /// The call whose inline body is being expanded. Its line is that body's line.
+    inlined_at: Option<Position>,
+    depth: usize,
+    functions_open: usize,
+    fresh_names: usize,
+}
+
+pub(crate) fn expand(forms: &[Datum]) -> Result<Program, Error> {
+    let mut expander: Expander = Expander {
+        program: Program::default(),
+        library: Library::new()?,
+        scopes: HashMap::new(),
+        bound: Vec::new(),
+        mentions: Vec::new(),
+        not_yet_redefined: std::collections::HashSet::new(),
+        inlined_at: None,
+        depth: 0,
+        functions_open: 0,
+        fresh_names: 0,
+    };
+    expander.top_level(forms)?;
+    Ok(expander.program)
+}
+
+impl Expander {
+    fn lookup(&self, name: &Name) -> Option<&Binding> {
+        match self.scopes.get(name)?.as_slice() {
+            [_] if self.functions_open == 0 && self.not_yet_redefined.contains(name) => None,
+            bindings => bindings.last(),
+        }
+    }
+
+    fn bind(&mut self, name: &Name, binding: Binding) {
+        self.scopes.entry(name.clone()).or_default().push(binding);
+        self.bound.push(name.clone());
+    }
+
+    fn new_variable(&mut self, name: &str) -> VariableId {
+        self.program.variables.push(Variable { name: name.into(), ..Variable::default() });
+        self.program.variables.len() - 1
+    }
+
+    /// Binds distinct names to new variables.
+    fn declare<'d>(
+        &mut self,
+        names: impl IntoIterator<Item = &'d Datum>,
+    ) -> Result<Vec<VariableId>, Error> {
+        let first: VariableId = self.program.variables.len();
+        for datum in names {
+            let name: &Name = datum.expect_name()?;
+            if matches!(self.lookup(name), Some(&Binding::Variable(earlier)) if earlier >= first) {
+                return Err(datum.at.error(
+                    format!("`{}` is bound twice", name.text),
+                    "give one of them another name",
+                ));
+            }
+            let variable: VariableId = self.new_variable(&name.text);
+            self.bind(name, Binding::Variable(variable));
+        }
+        Ok((first..self.program.variables.len()).collect())
+    }
+
+    /// Runs `body`, and then forgets the names that it bound.
+    fn scoped<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
+        let outer: usize = self.bound.len();
+        let result: T = body(self);
+        for name in self.bound.drain(outer..) {
+            self.scopes.get_mut(&name).and_then(Vec::pop);
+        }
+        result
+    }
+
+    /// Runs `body` so many levels further down the tree.
+    fn deeper<T>(
+        &mut self,
+        at: Position,
+        levels: usize,
+        body: impl FnOnce(&mut Self) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        if self.depth + levels > MAX_DEPTH {
+            return Err(at.error(
+                "this nests too deeply",
+                format!("forms, clauses and local definitions may nest {MAX_DEPTH} deep"),
+            ));
+        }
+        self.depth += levels;
+        let result: Result<T, Error> = body(self);
+        self.depth -= levels;
+        result
+    }
+
+    /// A name that no source can spell.
+    fn fresh(&mut self, at: Position, purpose: &str) -> Datum {
+        self.fresh_names += 1;
+        at.standard(&format!("{purpose} {}", self.fresh_names))
+    }
+
+    fn position(&self, datum: &Datum) -> Position {
+        self.inlined_at
+            .filter(|_: &Position| datum.at.origin == Origin::Library)
+            .unwrap_or(datum.at)
+    }
+
+    fn mention(&mut self, variable: VariableId) -> VariableId {
+        self.program.variables[variable].references += 1;
+        self.mentions.push(variable);
+        variable
+    }
+
+    /// The standard name that a datum is, unless the program has bound it.
+    fn keyword<'d>(&self, datum: &'d Datum) -> Option<&'d str> {
+        datum
+            .name()
+            .filter(|name: &&Name| self.lookup(name).is_none())
+            .map(|name: &Name| &*name.text)
+    }
+
+    /// The operands of a form that starts with a keyword.
+    fn operands_of<'d>(&self, keyword: &str, datum: &'d Datum) -> Option<&'d [Datum]> {
+        let (first, rest): (&Datum, &[Datum]) = datum.items()?.split_first()?;
+        (self.keyword(first) == Some(keyword)).then_some(rest)
+    }
+
+    fn expr(&mut self, datum: &Datum) -> Result<Expr, Error> {
+        let at: Position = self.position(datum);
+        match &datum.shape {
+            Shape::Symbol(name) => self.reference(at, name),
+            Shape::List(items, None) if !items.is_empty() => {
+                self.deeper(at, 1, |this: &mut Self| this.form(at, items))
+            }
+            Shape::List(..) => {
+                Err(at.error("this is not an expression", "quote a list, as in '()"))
+            }
+            _ => Ok(forms::quoted(at, datum)),
+        }
+    }
+
+    fn exprs(&mut self, data: &[Datum]) -> Result<Vec<Expr>, Error> {
+        data.iter().map(|datum: &Datum| self.expr(datum)).collect()
+    }
+
+    fn sequence(&mut self, at: Position, data: &[Datum]) -> Result<Expr, Error> {
+        Ok(Expr::sequence(at, self.exprs(data)?))
+    }
+
+    fn new_function(
+        &mut self,
+        name: &str,
+        parameters: Vec<VariableId>,
+        is_variadic: bool,
+        body: Expr,
+    ) -> FunctionId {
+        let free: std::collections::BTreeSet<VariableId> = std::collections::BTreeSet::new();
+        self.program.functions.push(Function {
+            name: name.into(),
+            parameters,
+            is_variadic,
+            body,
+            variable: None,
+            linkage: Linkage::Direct,
+            free,
+        });
+        self.program.functions.len() - 1
+    }
+
+    /// Makes a variable stand for a function.
+    fn name_function(&mut self, function: FunctionId, variable: VariableId) {
+        self.program.functions[function].variable = Some(variable);
+        self.program.functions[function].name = self.program.variables[variable].name.clone();
+        self.program.variables[variable].function = Some(function);
+    }
+
+    /// A function as a value.
+    fn anonymous(&mut self, at: Position, function: FunctionId) -> Expr {
+        let variable: VariableId =
+            self.new_variable(&self.program.functions[function].name.clone());
+        self.name_function(function, variable);
+        Expr::new(
+            at,
+            Node::Fix(vec![function], Box::new(Expr::new(at, Node::Get(self.mention(variable))))),
+        )
+    }
+}

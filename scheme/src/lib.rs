@@ -1,0 +1,50 @@
+//! A compiler from a subset of R7RS Scheme to assembly text.
+//!
+//! Text is read to data, expanded to a small tree with every name resolved, analysed for what each
+//! function captures, and emitted. The standard procedures are Scheme too, in `library/`, and only
+//! those that a program mentions are compiled.
+
+mod closures;
+mod datum;
+mod emit;
+mod expand;
+mod reader;
+mod tree;
+
+/// The compiler recurses on nested forms, so it runs on a stack that holds the deepest allowed.
+const STACK_BYTES: usize = 256 << 20;
+
+/// A mistake in a program, or a feature that is not supported.
+#[derive(Clone, Debug)]
+pub struct Error {
+    /// Where it starts in the text.
+    pub offset: usize,
+    /// What is wrong.
+    pub message: String,
+    /// What to do.
+    pub hint: String,
+}
+
+/// Compiles a program. `name` is what the assembly's line marks call its file.
+pub fn compile(name: &str, text: &str) -> Result<String, Error> {
+    let work = || -> Result<String, Error> {
+        let mut program: tree::Program =
+            expand::expand(&reader::read(text, datum::Origin::Program)?)?;
+        closures::analyse(&mut program);
+        Ok(emit::emit(&program, name, text))
+    };
+    std::thread::scope(|scope: &std::thread::Scope<'_, '_>| {
+        let spawned = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let refused = |error: std::io::Error| -> Error {
+            Error {
+                offset: 0,
+                message: format!("the compiler got no stack: {error}"),
+                hint: "allow more memory".to_owned(),
+            }
+        };
+        spawned
+            .map_err(refused)?
+            .join()
+            .unwrap_or_else(|panic: Box<dyn std::any::Any + Send>| std::panic::resume_unwind(panic))
+    })
+}
