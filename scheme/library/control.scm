@@ -1,20 +1,9 @@
-;;; Equivalence, procedures, multiple values, escapes and errors.
+;;; Booleans, procedures, multiple values, escapes and errors.
 
-(define-inline (eq? a b) (%test "beq {0}, {1}" "bne {0}, {1}" a b))
-(define-inline (eqv? a b) (or (eq? a b) (and (%wide? a) (%wide? b) (eq? (%bytes a) (%bytes b)))))
 (define-inline (not x) (if x #f #t))
 (define-inline (boolean? x) (%test "bis {0}, bool" "bisnt {0}, bool" x))
 (define-inline (procedure? x) (%test "bis {0}, function" "bisnt {0}, function" x))
 (define (boolean=? a . rest) (%chain eq? a rest))
-
-(define (equal? a b)
-  (cond ((eq? a b) #t)
-        ((pair? a) (and (pair? b) (equal? (car a) (car b)) (equal? (cdr a) (cdr b))))
-        ((or (and (vector? a) (vector? b)) (and (bytevector? a) (bytevector? b)))
-         (and (eq? (%length a) (%length b))
-              (let next ((i 0))
-                (or (eq? i (%length a)) (and (equal? (%get a i) (%get b i)) (next (+ i 1)))))))
-        (else (eqv? a b))))
 
 (define (%chain holds? a rest)
   (or (null? rest) (and (holds? a (car rest)) (%chain holds? (car rest) (cdr rest)))))
@@ -41,15 +30,17 @@
   (apply f (let spread ((first first) (more more))
              (if (null? more) first (cons first (spread (car more) (cdr more)))))))
 
-;; Any number of values but one is returned as a marker, with the values in these variables.
+;; Any number of values but one is returned as a marker, with the values in these variables. The
+;; marker is a native, which takes no heap and which no program can reach.
+(define-inline (%marker) (%value "loadc {d}, split"))
 (define %value-count 0)
 (define %value-0 #f)
 (define %value-1 #f)
 (define %value-2 #f)
 (define %value-3 #f)
 (define %more-values '())
-(define-inline (%values count) (begin (set! %value-count count) #\x10fffe))
-(define-inline (%several? result) (eq? result #\x10fffe))
+(define-inline (%values count) (begin (set! %value-count count) (%marker)))
+(define-inline (%several? result) (eq? result (%marker)))
 (define-inline (%take-value-0) (let ((value %value-0)) (set! %value-0 #f) value))
 (define-inline (%take-value-1) (let ((value %value-1)) (set! %value-1 #f) value))
 (define-inline (%take-value-2) (let ((value %value-2)) (set! %value-2 #f) value))
@@ -61,8 +52,8 @@
 (define-inline (values/4 a b c d) (begin (values a b c) (set! %value-3 d) (%values 4)))
 (define (values/n . all) (set! %more-values all) (%values (length all)))
 
-(define (%wrong-values wanted result)
-  (error "wrong number of values; expected and got" wanted (if (%several? result) %value-count 1)))
+(define-inline (%wrong-values wanted result)
+  (%fail (%native "text" "expected " wanted " value(s), not " (if (%several? result) %value-count 1))))
 (define-inline (%expect-values result count)
   (unless (and (%several? result) (eq? %value-count count)) (%wrong-values count result)))
 (define-inline (%one-value result) (if (%several? result) (%wrong-values 1 result) result))
@@ -94,7 +85,7 @@
                     (%variadic
                       (let ((result (if (eq? (%argument-count) 1) (%argument 0) (apply values (%rest 0)))))
                         (unless (car escape)
-                          (error "re-entering a continuation is not supported: gclab's Scheme has only escapes"))
+                          (%fail "re-entering a continuation is not supported: gclab's Scheme has only escapes"))
                         (%leave-through escape)
                         (%effect "unwind {0}, {1}" frame result))))))
       (%leave-through escape)
@@ -102,13 +93,14 @@
 (define-inline (call/cc receiver) (call-with-current-continuation receiver))
 
 (define-inline (%fail text) (%effect "fail {0}" text))
-(define (error message . irritants)
+(define (%message message irritants)
   (let ((port (open-output-string)))
     (display message port)
-    (for-each (lambda (irritant) (write-char #\space port) (%print irritant port #t 1000)) irritants)
-    (%fail (%bytes (get-output-string port)))))
+    (for-each (lambda (irritant) (write-char #\space port) (%print irritant port #t 1000 #f 0)) irritants)
+    (%bytes (get-output-string port))))
+(define (error message . irritants) (%fail (%message message irritants)))
 ;; This needs no printer, so that a program which does not print is not charged for one.
-(define (%refuse problem value) (%fail (%native "text" problem ": " value)))
+(define-inline (%refuse problem value) (%fail (%native "text" problem ": " value)))
 (define (%wrong-count name count) (%fail (%native "text" "`" name "` does not take " count " argument(s)")))
 (define (exit/0) (%effect "halt"))
 (define (exit/1 status) (if (or (eq? status #t) (eq? status 0)) (exit) (%refuse "exit with status" status)))

@@ -68,9 +68,9 @@
 (define (string-ci>=?/n a . rest) (%chain string-ci>=? a rest))
 
 (define-inline (%text? x) (%test "bis {0}, text" "bisnt {0}, text" x))
-(define-inline (%wide? x) (%test "bis {0}, wide-string" "bisnt {0}, wide-string" x))
-(define-inline (%offsets s) (%value "getf {d}, {0}, wide-string.offsets" s))
-(define-inline (%bytes s) (if (%text? s) s (%value "getf {d}, {0}, wide-string.text" s)))
+(define-inline (%wide? x) (%test "bis {0}, string" "bisnt {0}, string" x))
+(define-inline (%offsets s) (%value "getf {d}, {0}, string.offsets" s))
+(define-inline (%bytes s) (if (%text? s) s (%value "getf {d}, {0}, string.text" s)))
 (define-inline (%slice text start end) (%value "slice {d}, {0}, {1}, {2}" text start end))
 (define-inline (%byte-at text i) (integer->char (%get text i)))
 (define-inline (%width first) (cond ((< first #x80) 1) ((< first #xe0) 2) ((< first #xf0) 3) (else 4)))
@@ -85,7 +85,7 @@
           (else (let ((offsets (make-vector (+ count 1) (%length text))))
                   (do ((i 0 (+ i 1)) (at 0 (+ at (%width (%get text at))))) ((eq? i count))
                     (vector-set! offsets i at))
-                  (%record "wide-string" "text offsets" text offsets))))))
+                  (%record "string" "text offsets" text offsets))))))
 
 (define-inline (string? x) (or (%text? x) (%wide? x)))
 (define-inline (string-length s) (if (%text? s) (%length s) (- (%length (%offsets s)) 1)))

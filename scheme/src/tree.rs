@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use crate::datum::{Datum, Position};
+use crate::datum::{Datum, Origin, Position};
 
 pub(crate) type VariableId = usize;
 pub(crate) type FunctionId = usize;
 
-/// What a variable holds before its definition has run. It is one of Unicode's non-characters.
-pub(crate) const UNSET: &str = r"'\u{10ffff}'";
+/// Loads what a variable holds before its definition has run: a native that no program can reach.
+pub(crate) const LOAD_UNSET: &str = "loadc {d}, load";
 
 #[derive(Debug, Default)]
 pub(crate) struct Variable {
@@ -52,6 +52,18 @@ pub(crate) struct Function {
     pub(crate) variable: Option<VariableId>,
     pub(crate) linkage: Linkage,
     pub(crate) free: BTreeSet<VariableId>,
+}
+
+impl Function {
+    /// Its name, without the count that tells the library's definitions apart.
+    pub(crate) fn title(&self) -> &str {
+        let is_standard: bool = self.body.at.origin == Origin::Library;
+        let base: Option<(&str, &str)> =
+            self.name.rsplit_once('/').filter(|(base, count): &(&str, &str)| {
+                is_standard && !base.is_empty() && count.len() == 1
+            });
+        base.map_or(&self.name, |(base, _): (&str, &str)| base)
+    }
 }
 
 /// Assembly with holes: `{0}` and so on for the operands, and `{d}` for the result.
@@ -122,6 +134,10 @@ impl Expr {
     /// The value of an expression whose value the standard leaves open.
     pub(crate) fn unspecified(at: Position) -> Expr {
         Expr::immediate(at, "true")
+    }
+
+    pub(crate) fn unset(at: Position) -> Expr {
+        Expr::new(at, Node::Primitive(Primitive::Value(LOAD_UNSET.into()), Vec::new()))
     }
 
     pub(crate) fn branch(at: Position, test: Expr, then: Expr, otherwise: Expr) -> Expr {

@@ -85,6 +85,7 @@ impl Run {
             Tracer { log: io::stderr(), instructions: self.trace, frames: self.show_frames };
         let watch: Watch<'_> = Watch {
             output: self.output(),
+            errors: if self.child { Box::new(io::sink()) } else { Box::new(io::stderr()) },
             recording: self.stats || !destinations.is_empty(),
             listener: self.gc_log.then(gc_log),
             monitor: (self.trace || self.show_frames).then_some(&mut tracer as &mut dyn Monitor),

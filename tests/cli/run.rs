@@ -160,3 +160,19 @@ fn lists_have_one_name_a_line_and_a_disassembly_runs() {
         .gclab("run again.asm n=20")
         .expect(0, &["6765"]);
 }
+
+#[test]
+fn scheme_runs_compiles_and_is_profiled_by_its_own_lines() {
+    let desk = Desk::new();
+    desk.write("in", "\u{feff}40\r\n").write(
+        "a.scm",
+        "\u{feff}(define n (read))\r\n(define kept (make-vector (* n 1000) 0))\r\n(display \"oh\" (current-error-port))\r\n(display n)",
+    );
+    let ran = desk.gclab("run a.scm --input in").expect(0, &[]);
+    assert_eq!((&*ran.stdout, &*ran.stderr), ("40", "oh"));
+    desk.write("a.asm", desk.gclab("compile a.scm").expect(0, &[";; (display n)"]).stdout);
+    assert_eq!(desk.gclab("run a.asm --input in").stdout, "40");
+    desk.gclab("profile a.scm --input in").expect(0, &["a.scm:2"]);
+    desk.gclab("run a.scm --input in --heap 200K").expect(3, &["a.scm:2"]);
+    desk.gclab("compile fib").expect(2, &["assembly already"]);
+}

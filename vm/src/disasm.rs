@@ -8,7 +8,8 @@ use crate::natives::NATIVES;
 use crate::render::{float_literal, immediate_literal, text_literal};
 use crate::source::{Location, Source};
 use crate::unit::{
-    CLOSURE_IS_LIVE, Constant, Contents, Function, Instruction, Live, Operand, RecordType, Unit,
+    ARGUMENTS_ARE_LIVE, CLOSURE_IS_LIVE, Constant, Contents, Function, Instruction, Live, Operand,
+    RecordType, Unit,
 };
 use crate::{Param, ParamValue, limits, values};
 
@@ -74,7 +75,12 @@ fn declarations(function: &Function, is_entry: bool) -> Vec<String> {
     if !is_entry {
         let mut parameters: Vec<String> = numbered("r", function.arity);
         parameters.extend(function.variadic.then(|| "...".to_owned()));
-        lines.push(format!(".func {}({})", function.name, parameters.join(", ")));
+        let title: String = function
+            .title
+            .iter()
+            .map(|title: &String| format!(", {}", text_literal(title.as_bytes())))
+            .collect();
+        lines.push(format!(".func {}({}){title}", function.name, parameters.join(", ")));
     }
     for (directive, count) in [("local", function.locals), ("capture", function.captures)] {
         if count > 0 {
@@ -88,6 +94,7 @@ fn live_comment(live: Live) -> String {
     let registers = (0..limits::REGISTERS).filter(|register: &u8| live & 1 << register != 0);
     let mut names: Vec<String> = registers.map(|register: u8| format!("r{register}")).collect();
     names.extend((live & CLOSURE_IS_LIVE != 0).then(|| "closure".to_owned()));
+    names.extend((live & ARGUMENTS_ARE_LIVE != 0).then(|| "arguments".to_owned()));
     if names.is_empty() { String::new() } else { format!("  live: {}", names.join(" ")) }
 }
 

@@ -12,7 +12,7 @@ pub const INSTRUCTIONS: usize = Site::COUNT - 1;
 /// The size of all distinct texts given to `load`.
 pub const LOADED_TEXT: Bytes = Bytes::mib(64);
 /// The registers of a frame. With the frame's closure they fill the 128 bits of a live set.
-pub const REGISTERS: u8 = 127;
+pub const REGISTERS: u8 = 126;
 /// The arguments that travel in registers.
 pub const REGISTER_ARGUMENTS: usize = 8;
 /// The parameters, locals or captures of a function, the operands of an instruction, the fields of

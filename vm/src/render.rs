@@ -104,7 +104,7 @@ impl Renderer<'_> {
 
     fn object(&mut self, object: Ref) {
         if self.memory.header(object).is(Kind::Closure) {
-            let name: &str = &self.code.callee_of(self.memory, object).function.name;
+            let name: &str = self.code.callee_of(self.memory, object).function.shown_name();
             self.text += &format!("<function {name}>");
         } else {
             let record: &RecordType = self.code.record(self.memory.header(object).tag());

@@ -6,7 +6,7 @@ use std::ops::Range;
 use gclab_gc::{Area, Collector, Heap, Memory, Site, Value};
 
 use crate::code::{Callee, LinkedUnit};
-use crate::machine::roots::{live_registers, rooted_areas};
+use crate::machine::roots::{areas, is_rooted, live_registers};
 use crate::machine::stack::{Frame, HEADER, SLOT};
 use crate::render::Renderer;
 use crate::unit::{Live, Operand};
@@ -92,7 +92,7 @@ impl<W: Write> Monitor for Tracer<W> {
             Transfer::TailCall => "tail call",
             Transfer::Return(_) => "return to",
         };
-        let name: &str = &machine.code.callee_at(frame.pc).function.name;
+        let name: &str = machine.code.callee_at(frame.pc).function.shown_name();
         let text: String = format!("{verb} {name}\n{}", describe(machine, &heap.memory, frame));
         self.log.write_all(text.as_bytes())
     }
@@ -106,6 +106,7 @@ fn show(machine: &Machine, memory: &Memory, value: Value) -> String {
 fn describe(machine: &Machine, memory: &Memory, frame: Frame) -> String {
     let Machine { stack, code, .. }: &Machine = machine;
     let callee: &Callee = code.callee_at(frame.pc);
+    let live: Live = live_registers(code, frame);
     let slot = |position: usize| -> String { show(machine, memory, stack.get(position)) };
     let list = |(area, first, slots): (Area, usize, Range<usize>)| -> String {
         let prefix: &str = match area {
@@ -115,13 +116,13 @@ fn describe(machine: &Machine, memory: &Memory, frame: Frame) -> String {
         };
         let more: &str = if slots.len() > SLOT * SHOWN_SLOTS { " ..." } else { "" };
         let shown = (first..).zip(slots.step_by(SLOT)).take(SHOWN_SLOTS);
-        let item =
-            |(index, at): (usize, usize)| -> String { format!(" {prefix}{index}={}", slot(at)) };
+        let item = |(index, at): (usize, usize)| -> String {
+            let is_stale: bool = !is_rooted(area, live) && stack.get(at).word.is_root();
+            format!(" {prefix}{index}={}", if is_stale { "-".to_owned() } else { slot(at) })
+        };
         shown.map(item).collect::<String>() + more
     };
-    let [arguments, locals, copies, working]: [String; 4] =
-        rooted_areas(stack, code, frame).map(list);
-    let live: Live = live_registers(code, frame);
+    let [arguments, locals, copies, working]: [String; 4] = areas(stack, code, frame).map(list);
     let registers: String = (0..callee.function.registers)
         .map(|register: usize| match live & 1 << register {
             0 => format!(" r{register}=-"),

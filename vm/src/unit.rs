@@ -14,6 +14,10 @@ use crate::{Param, ParamValue};
 pub(crate) type Live = u128;
 /// The bit of a live set that stands for the frame's closure.
 pub(crate) const CLOSURE_IS_LIVE: Live = 1 << crate::limits::REGISTERS;
+/// The bit that stands for the arguments that `arg` reads.
+pub(crate) const ARGUMENTS_ARE_LIVE: Live = CLOSURE_IS_LIVE << 1;
+/// The bits that stand for no register.
+pub(crate) const FRAME_BITS: Live = CLOSURE_IS_LIVE | ARGUMENTS_ARE_LIVE;
 
 /// An operand with its names resolved. Indices count within the unit until it is linked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,6 +94,8 @@ pub(crate) struct RecordType {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Function {
     pub(crate) name: String,
+    /// What messages call it, where a compiler could not spell that as a name.
+    pub(crate) title: Option<String>,
     /// The exact number of arguments, or the least if the function is variadic.
     pub(crate) arity: usize,
     pub(crate) variadic: bool,
@@ -99,6 +105,12 @@ pub(crate) struct Function {
     /// Whether `arg` may ask for an argument that came in a register, so the frame keeps a copy.
     pub(crate) saves_arguments: bool,
     pub(crate) code: Range<usize>,
+}
+
+impl Function {
+    pub(crate) fn shown_name(&self) -> &str {
+        self.title.as_deref().unwrap_or(&self.name)
+    }
 }
 
 /// Everything that decides what a unit does. Function 0 is the entry point.

@@ -126,6 +126,7 @@ fn new_machine(unit: Arc<Unit>, setup: Setup) -> Machine {
         max_instructions: setup.max_instructions,
         host: Host {
             output: setup.output,
+            errors: Box::new(std::io::sink()),
             input: setup.input,
             random: Random::new(setup.seed),
             loaded: HashMap::new(),

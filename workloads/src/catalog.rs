@@ -1,7 +1,7 @@
 //! The workloads that are embedded in the binary.
 
 use crate::Job;
-use crate::models::{allocation, patterns, slices, text};
+use crate::models::{allocation, patterns, slices, symbolic, text};
 
 /// A built-in program.
 #[derive(Debug)]
@@ -63,4 +63,7 @@ workloads! {
     "deep-stack" ".asm" patterns::deep_stack,
     "long-list" ".asm" patterns::long_list,
     "synthetic" ".asm" patterns::synthetic,
+    "rewrite" ".scm" symbolic::rewrite,
+    "chart-parser" ".scm" symbolic::chart_parser,
+    "json-fields" ".scm" symbolic::json_fields,
 }

@@ -18,6 +18,8 @@ use crate::{Job, Outcome, Record, Settings, explain, panics};
 pub struct Watch<'a> {
     /// Takes the program's output.
     pub output: Box<dyn Write>,
+    /// Takes what it writes to standard error.
+    pub errors: Box<dyn Write>,
     /// Whether to keep every pause and request, and the output's digest.
     pub recording: bool,
     /// Hears of each pause.
@@ -29,7 +31,13 @@ pub struct Watch<'a> {
 impl Watch<'_> {
     /// Records the run and throws its output away.
     pub fn quietly() -> Watch<'static> {
-        Watch { output: Box::new(io::sink()), recording: true, listener: None, monitor: None }
+        Watch {
+            output: Box::new(io::sink()),
+            errors: Box::new(io::sink()),
+            recording: true,
+            listener: None,
+            monitor: None,
+        }
     }
 }
 
@@ -67,7 +75,7 @@ struct PauseLog {
 
 /// Runs a job in this process.
 pub fn run(job: &Job, settings: &Settings, watch: Watch<'_>) -> Finished {
-    let Watch { mut output, recording, mut listener, monitor }: Watch<'_> = watch;
+    let Watch { mut output, errors, recording, mut listener, monitor }: Watch<'_> = watch;
     let digest: OutputDigest = OutputDigest::default();
     if recording {
         output = digest.tap(output);
@@ -89,6 +97,7 @@ pub fn run(job: &Job, settings: &Settings, watch: Watch<'_>) -> Finished {
         launch_verified(job, settings, output, None, verifier.as_ref())
     }) {
         Ok(Ok(mut vm)) => {
+            vm.parts().0.show_errors(errors);
             if recording {
                 vm.parts().0.keep_requests();
             }

@@ -125,7 +125,7 @@ impl Constants {
                 );
                 self.code.extend([
                     format!("loadc r1, {}", quoted_text(text)),
-                    "record r0, wide-string, r1, r0".to_owned(),
+                    "record r0, string, r1, r0".to_owned(),
                 ]);
             }
         }

@@ -94,9 +94,22 @@ impl Frame<'_, '_> {
         slot
     }
 
-    /// A place that holds an expression's value until something is assigned.
+    /// A place that holds an expression's value until something is assigned or called.
     pub(super) fn operand(&mut self, expr: &Expr) -> Place {
-        self.at_hand(expr, true).unwrap_or_else(|| Place::Slot(self.temporary(expr)))
+        self.at_hand(expr, true).unwrap_or_else(|| self.last_temporary(expr))
+    }
+
+    /// A temporary that is used before the next call, so that a call's result can stay where it is.
+    fn last_temporary(&mut self, expr: &Expr) -> Place {
+        let is_call: bool = match &expr.node {
+            Node::Call(_) => true,
+            node => matches!(node, Node::Primitive(Primitive::Native(_), _)),
+        };
+        if !is_call {
+            return Place::Slot(self.temporary(expr));
+        }
+        self.expr(expr, Use::Into(0));
+        Place::Slot(0)
     }
 
     /// Evaluates from left to right.
@@ -104,8 +117,11 @@ impl Frame<'_, '_> {
         let last_disturbance: usize =
             exprs.iter().rposition(|expr: &Expr| !expr.is_simple).unwrap_or(0);
         let place = |(index, expr): (usize, &Expr)| -> Place {
-            self.at_hand(expr, index >= last_disturbance)
-                .unwrap_or_else(|| Place::Slot(self.temporary(expr)))
+            match self.at_hand(expr, index >= last_disturbance) {
+                Some(place) => place,
+                None if index == last_disturbance => self.last_temporary(expr),
+                None => Place::Slot(self.temporary(expr)),
+            }
         };
         exprs.iter().enumerate().map(place).collect()
     }

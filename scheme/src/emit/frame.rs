@@ -10,13 +10,13 @@ use std::rc::Rc;
 use super::{Output, label, quoted_text};
 use crate::datum::Position;
 use crate::tree::{
-    Expr, Function, FunctionId, Linkage, Node, Primitive, Program, UNSET, VariableId,
+    Expr, Function, FunctionId, LOAD_UNSET, Linkage, Node, Primitive, Program, VariableId,
 };
 
 pub(super) const REGISTER_ARGUMENTS: usize = 8;
 /// From here up, a slot is a local. The registers from here up carry locals to and from instructions.
-const FIRST_LOCAL: usize = 120;
-const RESULT_CARRIER: usize = 126;
+const FIRST_LOCAL: usize = 119;
+const RESULT_CARRIER: usize = 125;
 
 /// Where a value is.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -110,9 +110,10 @@ impl<'a, 'p> Frame<'a, 'p> {
             .map(|index: usize| format!("r{index}"))
             .chain(function.is_variadic.then(|| "...".to_owned()));
         output.text += &format!(
-            "\n.func {}({})\n",
+            "\n.func {}({}), {}\n",
             output.function_name(id),
-            formals.collect::<Vec<String>>().join(", ")
+            formals.collect::<Vec<String>>().join(", "),
+            quoted_text(function.title())
         );
         output.marked = None;
 
@@ -190,8 +191,14 @@ impl<'a, 'p> Frame<'a, 'p> {
         label(purpose.split(' ').next().unwrap_or(purpose), self.labels)
     }
 
+    /// A jump here from the line before is dropped.
     pub(super) fn place_label(&mut self, name: &str) {
-        self.output.text += &format!("{name}:\n");
+        let text: &mut String = &mut self.output.text;
+        let jump: String = format!("    jmp {name}\n");
+        if text.ends_with(&jump) {
+            text.truncate(text.len() - jump.len());
+        }
+        *text += &format!("{name}:\n");
     }
 
     pub(super) fn line(&mut self, instruction: &str) {
@@ -299,9 +306,11 @@ impl<'a, 'p> Frame<'a, 'p> {
         }
         if variable.may_be_unset {
             let is_set: String = self.new_label("defined");
+            let unset: usize = self.new_slot();
+            self.compute(unset, LOAD_UNSET, &[]);
             self.instruction(
                 &format!("bne {{0}}, {{1}}, {is_set}"),
-                &[Place::Slot(slot), Place::Immediate(UNSET.into())],
+                &[Place::Slot(slot), Place::Slot(unset)],
             );
             self.fail(&format!("`{}` is used before its definition", variable.name));
             self.place_label(&is_set);

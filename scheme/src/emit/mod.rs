@@ -6,7 +6,7 @@ mod expressions;
 mod frame;
 mod primitives;
 
-use crate::datum::{Origin, Position};
+use crate::datum::Position;
 use crate::expand::LIBRARY;
 use crate::tree::{FunctionId, Linkage, Program, Variable, VariableId};
 use constants::Constants;
@@ -18,7 +18,8 @@ const RECORDS: &str = "\
 .record pair(car, cdr)
 .record box(value)
 .record symbol(name)
-.record wide-string(text, offsets)
+.record string(text, offsets)
+.record equal-node(displaced, parent)
 .record end-of-file()
 .record input-port(text, position, open)
 .record output-port(pieces)
@@ -36,33 +37,36 @@ pub(crate) fn label(name: &str, number: usize) -> String {
     format!("{}{name}_{number}", if name.starts_with(char::is_alphabetic) { "" } else { "_" })
 }
 
-/// A text, and where its lines start.
-struct Lines<'a> {
-    name: &'a str,
+/// A line of the program or of the library.
+struct SourceLine<'a> {
+    start: usize,
+    file: &'a str,
+    number: usize,
     text: &'a str,
-    starts: Vec<usize>,
 }
 
-impl<'a> Lines<'a> {
-    fn new(name: &'a str, text: &'a str) -> Lines<'a> {
-        Lines {
-            name,
-            text,
-            starts: std::iter::once(0)
-                .chain(text.match_indices('\n').map(|(at, _): (usize, &str)| at + 1))
-                .collect(),
+/// The lines of some files, with offsets that count through them all.
+fn lines<'a>(files: &[(&'a str, &'a str)]) -> Vec<SourceLine<'a>> {
+    let (mut lines, mut start): (Vec<SourceLine<'a>>, usize) = (Vec::new(), 0);
+    for &(file, whole) in files {
+        for (number, text) in (1..).zip(whole.split('\n')) {
+            lines.push(SourceLine { start, file, number, text });
+            start += text.len() + 1;
         }
+        start -= 1;
     }
+    lines
 }
 
 /// What all functions share.
 struct Output<'a> {
     program: &'a Program,
-    sources: [Lines<'a>; 2],
+    /// Those of each origin.
+    lines: [Vec<SourceLine<'a>>; 2],
     constants: Constants,
     text: String,
     /// The source line that the last mark named.
-    marked: Option<(Origin, usize)>,
+    marked: Option<(&'a str, usize)>,
 }
 
 impl Output<'_> {
@@ -76,31 +80,25 @@ impl Output<'_> {
 
     /// Says which source line the next instructions come from, if that has changed.
     fn mark(&mut self, at: Position) {
-        let lines: &Lines<'_> = &self.sources[at.origin as usize];
-        let number: usize = lines.starts.partition_point(|&start: &usize| start <= at.offset);
-        let before: Option<(Origin, usize)> = self.marked.replace((at.origin, number));
-        if before.map(|(origin, _): (Origin, usize)| origin) != Some(at.origin) {
-            self.text += &format!("    .file {}\n", quoted_text(lines.name));
+        let lines: &[SourceLine<'_>] = &self.lines[at.origin as usize];
+        let SourceLine { file, number, text, .. }: SourceLine<'_> =
+            lines[lines.partition_point(|line: &SourceLine<'_>| line.start <= at.offset) - 1];
+        let before: Option<(&str, usize)> = self.marked.replace((file, number));
+        if before.map(|(file, _): (&str, usize)| file) != Some(file) {
+            self.text += &format!("    .file {}\n", quoted_text(file));
         }
         if before != self.marked {
-            let line = lines.text[lines.starts[number - 1]..]
-                .chars()
-                .take_while(|&next: &char| next != '\n');
-            let line: String = line
-                .skip_while(|next: &char| next.is_whitespace())
-                .take(SHOWN)
-                .filter(|next: &char| !next.is_control())
-                .collect();
-            self.text += &format!("    .line {number:<6} ;; {line}\n");
+            let shown =
+                text.trim_start().chars().take(SHOWN).filter(|next: &char| !next.is_control());
+            self.text += &format!("    .line {number:<6} ;; {}\n", shown.collect::<String>());
         }
     }
 }
 
 pub(crate) fn emit(program: &Program, name: &str, text: &str) -> String {
-    let sources: [Lines<'_>; 2] = [Lines::new(name, text), Lines::new("<library>", LIBRARY)];
     let mut output: Output<'_> = Output {
         program,
-        sources,
+        lines: [lines(&[(name, text)]), lines(LIBRARY)],
         constants: Constants::default(),
         text: String::new(),
         marked: None,

@@ -7,7 +7,7 @@ use super::Expander;
 use super::forms::malformed;
 use crate::Error;
 use crate::datum::{Datum, Position, Shape};
-use crate::tree::{Expr, FunctionId, Linkage, Node, Program, UNSET, VariableId};
+use crate::tree::{Expr, FunctionId, Linkage, Node, Program, VariableId};
 
 /// A name and its value, or an expression between definitions.
 pub(super) type Definition = (Option<Datum>, Datum);
@@ -154,7 +154,7 @@ impl Expander {
                 Some(variable) if self.program.variables[variable].function.is_some() => continue,
                 Some(variable) if self.program.variables[variable].may_be_unset => {
                     self.program.variables[variable].is_assigned = true;
-                    unset.push((variable, Expr::immediate(at, UNSET)));
+                    unset.push((variable, Expr::unset(at)));
                     Expr::sequence(
                         at,
                         vec![Expr::new(at, Node::Set(variable, Box::new(value))), result],

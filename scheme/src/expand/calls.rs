@@ -28,7 +28,7 @@ const UNSUPPORTED: [(&str, &str); 8] = [
     ),
     (
         "output files",
-        "open-output-file call-with-output-file with-output-to-file open-binary-output-file delete-file current-error-port",
+        "open-output-file call-with-output-file with-output-to-file open-binary-output-file delete-file",
     ),
     (
         "binary ports",
@@ -37,7 +37,8 @@ const UNSUPPORTED: [(&str, &str); 8] = [
     ),
     (
         "evaluation and the environment",
-        "eval environment interaction-environment load command-line get-environment-variable get-environment-variables features write-shared",
+        "eval environment null-environment scheme-report-environment \
+         interaction-environment load command-line get-environment-variable get-environment-variables features write-shared",
     ),
 ];
 
@@ -133,6 +134,13 @@ impl Expander {
         let is_short: bool = (3..=100).contains(&operands.len());
         match (name, operands) {
             ("list", _) => Some(at.form("%list", all().chain([at.form("quote", [at.list([])])]))),
+            ("error", [message, irritants @ ..]) => {
+                let text: Datum = at.form(
+                    "%message",
+                    [message.clone(), at.form("list", irritants.iter().cloned())],
+                );
+                Some(at.form("%fail", [text]))
+            }
             ("vector", _) => Some(at.form("%vector", all())),
             ("append", _) if is_short => {
                 all().rev().reduce(|rest: Datum, first: Datum| pair(first, rest))

@@ -12,15 +12,21 @@ use crate::datum::{Datum, Name, Origin, Position};
 use crate::tree::{Expr, Node, VariableId};
 use crate::{Error, reader};
 
-pub(crate) const SOURCE: &str = concat!(
-    include_str!("../../library/control.scm"),
-    include_str!("../../library/numbers.scm"),
-    include_str!("../../library/lists.scm"),
-    include_str!("../../library/vectors.scm"),
-    include_str!("../../library/text.scm"),
-    include_str!("../../library/output.scm"),
-    include_str!("../../library/input.scm"),
-    include_str!("../../library/gclab.scm"),
+macro_rules! files {
+    ($($name:literal),*) => { &[$((concat!("<", $name, ">"), include_str!(concat!("../../library/", $name)))),*] };
+}
+
+/// Each file's name and text. A position in the library counts through them all.
+pub(crate) const FILES: &[(&str, &str)] = files!(
+    "equivalence.scm",
+    "control.scm",
+    "numbers.scm",
+    "lists.scm",
+    "vectors.scm",
+    "text.scm",
+    "output.scm",
+    "input.scm",
+    "gclab.scm"
 );
 
 /// The most arguments for which a name has a definition of its own.
@@ -42,7 +48,8 @@ fn read_one(text: &str) -> Datum {
 impl Library {
     pub(super) fn new() -> Result<Library, Error> {
         let mut library: Library = Library::default();
-        for form in reader::read(SOURCE, Origin::Library)? {
+        let text: String = FILES.iter().map(|file: &(&str, &str)| file.1).collect();
+        for form in reader::read(&text, Origin::Library)? {
             let target: &Datum = &form.expect_items()?[1];
             library.forms.insert(
                 target.formals().0.first().unwrap_or(target).expect_name()?.text.clone(),
@@ -152,5 +159,27 @@ impl Expander {
         let is_private: bool = name.text.starts_with('%')
             || name.text.rsplit_once('/').is_some_and(|(_, count): (&str, &str)| count.len() == 1);
         (name.origin == Origin::Library || !is_private) && self.library.has(&name.text)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_library_mentions_nothing_that_it_lacks() {
+        let library = Library::new().unwrap();
+        let public = library.forms.keys().filter(|name| !name.starts_with('%'));
+        let names: Vec<&str> = public
+            .map(|name| {
+                name.rsplit_once('/')
+                    .filter(|(_, count)| count.len() == 1)
+                    .map_or(&**name, |(name, _)| name)
+            })
+            .collect();
+        let assembly = crate::compile("all.scm", &format!("(list {})", names.join(" "))).unwrap();
+        let unbound: Vec<&str> =
+            assembly.lines().filter(|line| line.contains("unbound variable")).collect();
+        assert!(names.len() > 200 && unbound.is_empty(), "{unbound:?}");
     }
 }

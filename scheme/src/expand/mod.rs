@@ -14,8 +14,8 @@ use std::rc::Rc;
 use crate::Error;
 use crate::datum::{Datum, Name, Origin, Position, Shape};
 use crate::tree::{Expr, Function, FunctionId, Linkage, Node, Program, Variable, VariableId};
+pub(crate) use library::FILES as LIBRARY;
 use library::Library;
-pub(crate) use library::SOURCE as LIBRARY;
 
 /// How deep the tree may be. Each clause of a `cond` and each definition of a body is a level.
 const MAX_DEPTH: usize = 10_000;
@@ -34,6 +34,8 @@ struct Expander {
     scopes: HashMap<Name, Vec<Binding>>,
     /// The names in those scopes, in the order in which they were bound.
     bound: Vec<Name>,
+    /// Where the innermost scope's names start among those.
+    scope_start: usize,
     /// Every mention of a variable so far, in order.
     mentions: Vec<VariableId>,
     /// Top-level names that still mean the standard procedure, outside any function.
@@ -51,6 +53,7 @@ pub(crate) fn expand(forms: &[Datum]) -> Result<Program, Error> {
         library: Library::new()?,
         scopes: HashMap::new(),
         bound: Vec::new(),
+        scope_start: 0,
         mentions: Vec::new(),
         not_yet_redefined: std::collections::HashSet::new(),
         inlined_at: None,
@@ -102,9 +105,9 @@ impl Expander {
 
     /// Runs `body`, and then forgets the names that it bound.
     fn scoped<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {
-        let outer: usize = self.bound.len();
+        let outer: usize = std::mem::replace(&mut self.scope_start, self.bound.len());
         let result: T = body(self);
-        for name in self.bound.drain(outer..) {
+        for name in self.bound.drain(std::mem::replace(&mut self.scope_start, outer)..) {
             self.scopes.get_mut(&name).and_then(Vec::pop);
         }
         result

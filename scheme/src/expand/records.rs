@@ -41,8 +41,12 @@ impl Expander {
                           operands: &[Datum]|
          -> Result<(), Error> {
             if !matches!(name.shape, Shape::Bool(false)) {
+                let bound: &Name = name.expect_name()?;
+                if self.lookup(bound).is_some() && self.bound[self.scope_start..].contains(bound) {
+                    return Err(name.at.unsupported("redefining a record type's procedure"));
+                }
                 self.bind(
-                    name.expect_name()?,
+                    bound,
                     Binding::Inline(
                         parameters.into(),
                         inside.form(form, [texts, operands.to_vec()].concat()),

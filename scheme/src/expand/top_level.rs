@@ -7,7 +7,7 @@ use super::{Binding, Expander};
 use crate::Error;
 use crate::datum::{Datum, Name, Origin, Position, Shape};
 use crate::emit::{literal, quoted_text};
-use crate::tree::{Expr, Node, UNSET, VariableId};
+use crate::tree::{Expr, Node, VariableId};
 
 const STANDARD_LIBRARIES: &str = "base case-lambda char complex cxr eval file inexact lazy load process-context read repl time write r5rs";
 
@@ -60,8 +60,7 @@ impl Expander {
                 None => rest.push(value),
                 Some(variable) if self.program.variables[variable].function.is_some() => {}
                 Some(variable) => {
-                    let unset =
-                        || Expr::new(at, Node::Set(variable, Box::new(Expr::immediate(at, UNSET))));
+                    let unset = || Expr::new(at, Node::Set(variable, Box::new(Expr::unset(at))));
                     opening.extend(self.program.variables[variable].may_be_unset.then(unset));
                     rest.push(Expr::new(value.at, Node::Set(variable, Box::new(value))));
                 }

@@ -169,6 +169,9 @@ impl Parser {
                 body.arity += 1;
             }
         }
+        if line.accept(",") {
+            body.title = Some(line.text()?);
+        }
         self.symbols.declare(body.name.clone(), Symbol::Function(self.bodies.len() as u32))?;
         cursor.function = Some(self.bodies.len());
         self.bodies.push(body);

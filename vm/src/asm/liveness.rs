@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 
 use crate::isa::{Flow, Opcode, Slot};
 use crate::limits::REGISTER_ARGUMENTS;
-use crate::unit::{CLOSURE_IS_LIVE, Instruction, Live, Operand};
+use crate::unit::{ARGUMENTS_ARE_LIVE, CLOSURE_IS_LIVE, FRAME_BITS, Instruction, Live, Operand};
 
 /// The register that an instruction sets.
 pub(super) fn defined_register(instruction: &Instruction) -> Option<u8> {
@@ -29,10 +29,10 @@ pub(crate) fn uses(instruction: &Instruction) -> Live {
             used |= 1 << register;
         }
     }
-    if matches!(instruction.opcode, Opcode::GetCap | Opcode::Running) {
-        used | CLOSURE_IS_LIVE
-    } else {
-        used
+    match instruction.opcode {
+        Opcode::GetCap | Opcode::Running => used | CLOSURE_IS_LIVE,
+        Opcode::Arg => used | ARGUMENTS_ARE_LIVE,
+        _ => used,
     }
 }
 
@@ -72,7 +72,7 @@ pub(super) fn unset_read(
     live: &[Live],
     arity: usize,
 ) -> Option<(usize, u8)> {
-    let set_at_entry: Live = CLOSURE_IS_LIVE | ((1 << arity.min(REGISTER_ARGUMENTS)) - 1);
+    let set_at_entry: Live = FRAME_BITS | ((1 << arity.min(REGISTER_ARGUMENTS)) - 1);
     let unset: Live = live[0] & !set_at_entry;
     if unset == 0 {
         return None;

@@ -88,6 +88,7 @@ pub(super) struct Statement {
 #[derive(Debug, Default)]
 pub(super) struct Body {
     pub(super) name: Name,
+    pub(super) title: Option<String>,
     pub(super) arity: usize,
     pub(super) variadic: bool,
     pub(super) aliases: Namespace<Alias>,

@@ -241,6 +241,7 @@ fn function(body: &Body, code: &[Instruction], start: usize) -> Function {
     }
     Function {
         name: body.name.text.clone(),
+        title: body.title.clone(),
         arity: body.arity,
         variadic: body.variadic,
         registers,

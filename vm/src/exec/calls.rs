@@ -115,7 +115,7 @@ fn enter_function(
     let least: usize = callee.function.arity;
     let most: usize = if callee.function.variadic { usize::MAX } else { least };
     if !(least..=most).contains(&arguments.len()) {
-        return Err(wrong_arity(&callee.function.name, least..=most, arguments.len()));
+        return Err(wrong_arity(callee.function.shown_name(), least..=most, arguments.len()));
     }
     let (start, return_address, link): (usize, usize, u64) = if is_tail {
         let return_address: usize = stack.words[stack.base + RETURN] as u32 as usize;

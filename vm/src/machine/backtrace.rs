@@ -76,23 +76,17 @@ impl Machine {
                 .line(line)
                 .split_once(';')
                 .map_or("", |(_, comment): (&str, &str)| comment.trim_start_matches(';'));
-            // A compiler ends a function's name with a number, to make it unique.
-            let name: &str = &callee.function.name;
-            let name: &str = name
-                .rsplit_once('_')
-                .filter(|(_, number): &(&str, &str)| number.parse::<usize>().is_ok())
-                .map_or(name, |(name, _): (&str, &str)| name);
             return Place {
                 file: clip(&origin.file),
                 line: origin.line,
-                function: clip(name),
+                function: clip(callee.function.shown_name()),
                 text: clip(text.trim()),
             };
         }
         Place {
             file: clip(&source.name),
             line,
-            function: clip(&callee.function.name),
+            function: clip(callee.function.shown_name()),
             text: clip(source.line(line).trim()),
         }
     }

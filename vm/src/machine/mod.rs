@@ -20,6 +20,7 @@ use stack::Stack;
 /// What natives reach of the world.
 pub(crate) struct Host {
     pub(crate) output: Box<dyn Write>,
+    pub(crate) errors: Box<dyn Write>,
     pub(crate) input: Option<Arc<Vec<u8>>>,
     pub(crate) random: Random,
     /// The unit that each text given to `load` became.
@@ -60,6 +61,11 @@ impl Machine {
     /// Keeps the times of the program's requests from now on.
     pub fn keep_requests(&mut self) {
         self.host.requests = Some(Vec::new());
+    }
+
+    /// Sends what the program gives `write-error` to a writer. Until then it is thrown away.
+    pub fn show_errors(&mut self, errors: Box<dyn Write>) {
+        self.host.errors = errors;
     }
 
     /// When each of those requests started and ended, on the run's clock.

@@ -7,19 +7,20 @@ use gclab_gc::{Area, RootName, RootSet, RootVisitor, Scan, Site, Value, Word};
 use super::Machine;
 use super::stack::{CALLERS_SETTLED, ENVIRONMENT, Frame, HEADER, LINK, SLOT, Stack};
 use crate::code::{Callee, Code};
-use crate::unit::{CLOSURE_IS_LIVE, Live};
+use crate::unit::{ARGUMENTS_ARE_LIVE, CLOSURE_IS_LIVE, FRAME_BITS, Live};
 
 /// The registers of a frame that will be read again. A call's result is not there yet.
 pub(crate) fn live_registers(code: &Code, frame: Frame) -> Live {
     code.live[frame.pc] & !Live::from(frame.suspended)
 }
 
-/// The parts of a frame whose slots are all roots, each with the number of its first slot.
-pub(crate) fn rooted_areas(
-    stack: &Stack,
-    code: &Code,
-    frame: Frame,
-) -> [(Area, usize, Range<usize>); 4] {
+/// Whether the slots of one of a frame's areas may be read again, and so are roots.
+pub(crate) fn is_rooted(area: Area, live: Live) -> bool {
+    area != Area::Argument || live & ARGUMENTS_ARE_LIVE != 0
+}
+
+/// The parts of a frame besides its registers, each with the number of its first slot.
+pub(crate) fn areas(stack: &Stack, code: &Code, frame: Frame) -> [(Area, usize, Range<usize>); 4] {
     let callee: &Callee = code.callee_at(frame.pc);
     let base: usize = frame.base;
     let (saved, working): (usize, usize) =
@@ -69,13 +70,16 @@ impl Scanner<'_, '_> {
             self.root(area, index, site, &mut value);
             stack.set(slot, value);
         };
-        let mut registers: Live = live & !CLOSURE_IS_LIVE;
+        let mut registers: Live = live & !FRAME_BITS;
         while registers != 0 {
             let register: usize = registers.trailing_zeros() as usize;
             slot(stack, Area::Register, register, frame.base + HEADER + SLOT * register);
             registers &= registers - 1;
         }
-        for (area, first, slots) in rooted_areas(stack, code, frame) {
+        for (area, first, slots) in areas(stack, code, frame) {
+            if !is_rooted(area, live) {
+                continue;
+            }
             for (index, position) in (first..).zip(slots.step_by(SLOT)) {
                 slot(stack, area, index, position);
             }

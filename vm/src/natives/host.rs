@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Outcome;
 use super::scope::{Local, Scope};
-use crate::fault::FaultKind;
+use crate::fault::{FaultKind, Stop};
 
 pub(super) fn print<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
     for index in 0..scope.count() {
@@ -20,6 +20,12 @@ pub(super) fn write<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
     for index in 0..scope.count() {
         scope.write(b"", Some(scope.argument(index)))?;
     }
+    Ok(Local::NIL)
+}
+
+pub(super) fn write_error<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
+    let text: Vec<u8> = scope.printed(scope.argument(0)).into_owned();
+    scope.host().errors.write_all(&text).map_err(Stop::Output)?;
     Ok(Local::NIL)
 }
 

@@ -55,6 +55,7 @@ macro_rules! natives {
 natives! {
     "print" "a..." ANY, host::print, "Writes its arguments with spaces between, then a line break";
     "write" "a..." ANY, host::write, "Writes its arguments with nothing between or after";
+    "write-error" "a" 1..=1, host::write_error, "Writes to standard error, which only `gclab run` shows";
     "input" "" 0..=0, host::input, "A new string of the `--input` file's bytes, or nil without one";
     "random" "[n]" 0..=1, host::random,
         "An integer from 0 up to `n`, or with no `n` a float from 0 up to 1; `--seed` fixes the sequence";

@@ -36,6 +36,15 @@ fn a_dead_register_keeps_nothing() {
 }
 
 #[test]
+fn arguments_keep_nothing_after_the_last_arg() {
+    let program = "array r0, 100, 0 | array r1, 10, 0 | push r1 | mov r1, 1 | mov r2, 2 | mov r3, 3 | mov r4, 4
+        mov r5, 5 | mov r6, 6 | mov r7, 7 | call 9, f | ret | .func f(...) | gc | arg r0, 0 | gc | ret nil";
+    for ran in under_each_collector(program, ROOMY) {
+        assert_eq!(ran.live, [808 + 88, 0]);
+    }
+}
+
+#[test]
 fn a_caller_keeps_only_what_it_will_read() {
     let program = "array r0, 100, 0 | array r1, 10, 0 | call 1, f | len r0, r1 | ret | .func f(a) | gc | ret nil";
     for ran in under_each_collector(program, ROOMY) {

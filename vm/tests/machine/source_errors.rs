@@ -23,7 +23,7 @@ fn each_mistake_is_named() {
         ("add r0, r1, 1", "`r1` may be read before it is set"),
         ("bt true, skip | mov r1, 1 | skip: push r1", "`r1` may be read before it is set"),
         ("mov r0, 1 | call 2, print", "`r1` may be read before it is set"),
-        ("mov r127, 1", "there is no register"),
+        ("mov r126, 1", "there is no register"),
         ("mov r0, 1152921504606846976", "integers run from"),
         (r#"mov r0, "a""#, "load it first"),
         (r#"loadc r0, "a"#, "never closed"),

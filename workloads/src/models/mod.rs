@@ -4,6 +4,7 @@
 pub(crate) mod allocation;
 pub(crate) mod patterns;
 pub(crate) mod slices;
+pub(crate) mod symbolic;
 pub(crate) mod text;
 
 use gclab_vm::Random;

@@ -124,6 +124,7 @@ fn every_collector_takes_every_heap_sizing() {
     assert!(collections("generational:nursery-sizing=adaptive") > collections("generational"));
 }
 
+/// Each small size is above the least headroom, 4 MiB. A heap below that is given a discount.
 #[test]
 fn ten_times_the_size_is_at_most_thirteen_times_the_work() {
     for (small, large) in [
@@ -133,8 +134,8 @@ fn ten_times_the_size_is_at_most_thirteen_times_the_work() {
             "deep-stack rounds=1 garbage=4 depth=1500000",
         ),
         (
-            "big-array garbage=30 stores=20000 length=200000",
-            "big-array garbage=30 stores=200000 length=2000000",
+            "big-array garbage=30 stores=20000 length=600000",
+            "big-array garbage=30 stores=200000 length=6000000",
         ),
     ] {
         for collector in collectors() {

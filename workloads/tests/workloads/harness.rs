@@ -29,6 +29,9 @@ pub const SMALL: &[&str] = &[
     "deep-stack depth=2000 rounds=2",
     "long-list length=10000 rounds=3",
     "synthetic objects=10000 live=100K mutation=1.5",
+    "rewrite power=5 rounds=3",
+    "chart-parser phrases=14 sentences=6",
+    "json-fields documents=60 orders=6",
 ];
 
 pub fn job(line: &str) -> Job {

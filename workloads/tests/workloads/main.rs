@@ -5,5 +5,6 @@ mod collectors;
 mod harness;
 mod profiles;
 mod records;
+mod scheme;
 mod slices;
 mod surveys;
