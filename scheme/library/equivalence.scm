@@ -1,7 +1,8 @@
 ;;; Equivalence.
 
 (define-inline (eq? a b) (%test "beq {0}, {1}" "bne {0}, {1}" a b))
-(define-inline (eqv? a b) (or (eq? a b) (and (%wide? a) (%wide? b) (eq? (%bytes a) (%bytes b)))))
+(define-inline (eqv? a b) (or (eq? a b) (and (%wide? a) (%same-wide? a b))))
+(define (%same-wide? a b) (and (%wide? b) (eq? (%bytes a) (%bytes b))))
 
 ;; `equal?` ends on cycles, and is linear on shared structure, by Adams and Dybvig's interleaving: plain
 ;; steps while `fuel` is positive, then a few that merge the two objects in a union-find forest. No

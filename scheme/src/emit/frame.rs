@@ -1,12 +1,14 @@
 //! One function's registers, and where each of its variables is.
 //!
 //! The lowest registers are for the arguments of calls, and hold nothing else. Above them, variables
-//! and temporaries are handed out like a stack. The assembler finds which are dead.
+//! and temporaries are handed out like a stack. The moves that this takes are mostly
+//! tidied away afterwards, and the assembler finds which registers are dead.
 
 use std::collections::HashMap;
 use std::fmt;
 use std::rc::Rc;
 
+use super::tidy::{Instruction, Line, tidy};
 use super::{Output, label, quoted_text};
 use crate::datum::Position;
 use crate::tree::{
@@ -59,6 +61,7 @@ pub(super) struct Frame<'a, 'p> {
     pub(super) entries: HashMap<FunctionId, (String, Vec<usize>)>,
     pub(super) next_slot: usize,
     pub(super) at: Position,
+    code: Vec<Line>,
     slots_used: usize,
     labels: usize,
 }
@@ -120,14 +123,15 @@ impl<'a, 'p> Frame<'a, 'p> {
         let reserved: usize = argument_registers(program, &function.body);
         let next_slot: usize = reserved.max(incoming.len().min(REGISTER_ARGUMENTS));
         let (homes, entries) = Default::default();
-        let mut frame: Frame<'a, 'p> = Frame {
-            output,
+        let mut frame: Frame<'_, 'p> = Frame {
+            output: &mut *output,
             program,
             id,
             homes,
             entries,
             next_slot,
             at: function.body.at,
+            code: Vec::new(),
             slots_used: 0,
             labels: 0,
         };
@@ -153,6 +157,16 @@ impl<'a, 'p> Frame<'a, 'p> {
         frame.expr(&function.body, Use::Return);
         for slot in FIRST_LOCAL..frame.slots_used {
             frame.output.text += &format!("    .local {}\n", Place::Slot(slot));
+        }
+        tidy(&mut frame.code);
+        for line in frame.code {
+            match line {
+                Line::Label(name) => output.text += &format!("{name}:\n"),
+                Line::Instruction(instruction) => {
+                    output.mark(instruction.at);
+                    output.text += &format!("    {}\n", instruction.text());
+                }
+            }
         }
     }
 
@@ -191,19 +205,19 @@ impl<'a, 'p> Frame<'a, 'p> {
         label(purpose.split(' ').next().unwrap_or(purpose), self.labels)
     }
 
-    /// A jump here from the line before is dropped.
     pub(super) fn place_label(&mut self, name: &str) {
-        let text: &mut String = &mut self.output.text;
-        let jump: String = format!("    jmp {name}\n");
-        if text.ends_with(&jump) {
-            text.truncate(text.len() - jump.len());
-        }
-        *text += &format!("{name}:\n");
+        self.code.push(Line::Label(name.to_owned()));
     }
 
     pub(super) fn line(&mut self, instruction: &str) {
-        self.output.mark(self.at);
-        self.output.text += &format!("    {instruction}\n");
+        self.code.push(Line::Instruction(Instruction::parse(self.at, instruction)));
+    }
+
+    /// Says that the last instruction sets its first operand.
+    fn note_write(&mut self) {
+        if let Some(Line::Instruction(last)) = self.code.last_mut() {
+            last.writes = true;
+        }
     }
 
     /// Emits a template. At most six of its operands may be locals.
@@ -215,6 +229,7 @@ impl<'a, 'p> Frame<'a, 'p> {
             let operand: &Place = &operands[index.parse::<usize>().expect("a hole has a number")];
             if operand.is_local() {
                 self.line(&format!("getl r{carrier}, {operand}"));
+                self.note_write();
                 (text, carrier) = (format!("{text}r{carrier}{rest}"), carrier + 1);
             } else {
                 text += &format!("{operand}{rest}");
@@ -223,10 +238,11 @@ impl<'a, 'p> Frame<'a, 'p> {
         self.line(&text);
     }
 
-    /// Emits whatever `write` does to the register that it is given, so that the result is in a slot.
+    /// Has `write` end with an instruction that sets the register it is given, and puts that in a slot.
     pub(super) fn writing(&mut self, slot: usize, write: impl FnOnce(&mut Self, &str)) {
         let is_local: bool = Place::Slot(slot).is_local();
         write(self, &format!("r{}", if is_local { RESULT_CARRIER } else { slot }));
+        self.note_write();
         if is_local {
             self.line(&format!("setl {}, r{RESULT_CARRIER}", Place::Slot(slot)));
         }
@@ -319,6 +335,7 @@ impl<'a, 'p> Frame<'a, 'p> {
 
     pub(super) fn fail(&mut self, message: &str) {
         self.line(&format!("loadc r0, {}", quoted_text(message)));
+        self.note_write();
         self.line("fail r0");
     }
 }

@@ -5,6 +5,7 @@ mod constants;
 mod expressions;
 mod frame;
 mod primitives;
+mod tidy;
 
 use crate::datum::Position;
 use crate::expand::LIBRARY;

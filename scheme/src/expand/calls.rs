@@ -5,13 +5,13 @@ use super::forms::{SYNTAX, UNSUPPORTED_SYNTAX, malformed};
 use super::library::as_lambda;
 use super::{Binding, Expander};
 use crate::Error;
-use crate::datum::{Datum, Name, Position};
+use crate::datum::{Datum, Name, Position, Shape};
 use crate::tree::{Expr, Node, VariableId};
 
 /// With more than two arguments, these combine them from the left.
 const FOLDED: &str = "+ - * / max min gcd lcm";
 /// With more than two arguments, these hold of each neighbouring pair.
-const CHAINED: &str = "= < > <= >=";
+const CHAINED: &str = "= < > <= >= char=? char<? char>? char<=? char>=?";
 
 /// Standard procedures that are left out, by the feature that they belong to.
 const UNSUPPORTED: [(&str, &str); 8] = [
@@ -142,6 +142,11 @@ impl Expander {
                 Some(at.form("%fail", [text]))
             }
             ("vector", _) => Some(at.form("%vector", all())),
+            ("string-append", _) if is_short => {
+                let texts = all().map(|operand: Datum| at.form("%bytes", [operand]));
+                let native: Datum = at.datum(Shape::Text("text".into()));
+                Some(at.form("%string", [at.form("%native", std::iter::once(native).chain(texts))]))
+            }
             ("append", _) if is_short => {
                 all().rev().reduce(|rest: Datum, first: Datum| pair(first, rest))
             }

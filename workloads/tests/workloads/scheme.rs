@@ -221,6 +221,7 @@ fn nothing_is_allocated_but_what_the_program_asks_for() {
         ("(let-values (((a b) (floor/ i 3))) (max a b (min a b 1)))", 0),
         ("(string-ref (substring \"a long string\" 2 9) 1)", 0),
         ("(string-copy (substring \"a long string\" 2 9))", 16),
+        ("(and (char<? #\\a #\\b #\\c) (string-append \"a\" \"b\" \"c\" \"d\"))", 16),
         ("(case i ((1 2) 'a) (else '(quoted list)))", 0),
         ("(and (equal? '(1 #(2)) '(1 #(2))) (member 2 '(1 2)) (apply cons '(1 2)))", 24),
     ] {
