@@ -2,7 +2,7 @@
 //!
 //! `cargo bench --bench peers [-- WORKLOAD]`. The runs are interleaved, and each figure is a median.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::error::Error;
 use std::fs::{self, File};
 use std::io;
@@ -21,17 +21,25 @@ use wait4::{ResUse, Wait4};
 const RUNS: usize = 7;
 const TEXT_BYTES: usize = 10_000_000;
 
-/// Each interpreter's command, and the extension of its programs.
+/// Each interpreter's command, and where its programs are.
 type Peer = (&'static str, &'static str);
-const PEERS: [Peer; 2] = [("lua5.4", "lua"), ("luajit -joff", "lua")];
+const PEERS: [Peer; 4] = [
+    ("lua5.4", "benches/peers/*.lua"),
+    ("luajit -joff", "benches/peers/*.lua"),
+    ("node --jitless", "benches/peers/*.js"),
+    ("guile --r7rs", "workloads/programs/*.scm"),
+];
 
 /// Each workload's name, gclab's arguments, and the peers' arguments.
-const WORKLOADS: [(&str, &str, &str); 5] = [
+const WORKLOADS: [(&str, &str, &str); 8] = [
     ("fib", "n=35", "35"),
     ("binary-trees", "depth=16", "16"),
     ("gcbench", "depth=16", "16"),
     ("life", "size=64 generations=500", "64 500"),
     ("words", "--input text", "text"),
+    ("rewrite", "", ""),
+    ("chart-parser", "", ""),
+    ("json-fields", "", ""),
 ];
 
 struct Contender {
@@ -44,26 +52,37 @@ struct Contender {
 impl Contender {
     fn new(name: &'static str, mut command: Command, arguments: &str, folder: &Path) -> Contender {
         command.args(arguments.split_whitespace()).current_dir(folder);
+        // Guile compiles to bytecode in the warm-up run, and only interprets that in the timed ones.
+        command.env("GUILE_JIT_THRESHOLD", "-1").env("XDG_CACHE_HOME", folder);
+        command.env("GUILE_LOAD_PATH", project().join("benches/peers"));
         Contender { name, command, nanoseconds: Vec::new(), peak_bytes: Vec::new() }
     }
 
     /// Runs once, and returns the output.
     fn run(&mut self, folder: &Path) -> Result<Vec<u8>, Box<dyn Error>> {
-        let output: PathBuf = folder.join("output");
-        self.command.stdout(File::create(&output)?);
+        let [output, errors]: [PathBuf; 2] =
+            ["output", "errors"].map(|name: &str| folder.join(name));
+        self.command.stdout(File::create(&output)?).stderr(File::create(&errors)?);
         let start: Instant = Instant::now();
         let usage: ResUse = self.command.spawn()?.wait4()?;
         self.nanoseconds.push(start.elapsed().as_nanos() as f64);
         self.peak_bytes.push(usage.rusage.maxrss as f64);
         if !usage.status.success() {
-            return Err(format!("{:?} failed", self.command).into());
+            return Err(
+                format!("{:?} failed: {}", self.command, fs::read_to_string(errors)?).into()
+            );
         }
         Ok(fs::read(output)?)
     }
 
+    /// Time and memory, without the warm-up run.
     fn medians(&self) -> (f64, f64) {
-        (median(self.nanoseconds.clone()), median(self.peak_bytes.clone()))
+        (median(self.nanoseconds[1..].to_vec()), median(self.peak_bytes[1..].to_vec()))
     }
+}
+
+fn project() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
 fn command(line: &str) -> Command {
@@ -122,6 +141,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let headings: [&str; 6] =
         ["gclab", "peer", "time ratio", "gclab memory", "peer memory", "memory ratio"];
     let mut table: Table = Table::new(&["workload", "peer"], &headings);
+    let mut ratios: BTreeMap<&str, Vec<f64>> = BTreeMap::new();
     for (workload, own_arguments, peer_arguments) in WORKLOADS {
         if !wanted.is_empty() && !wanted.iter().any(|name: &String| name == workload) {
             continue;
@@ -130,16 +150,15 @@ fn main() -> Result<(), Box<dyn Error>> {
         own.args(["run", workload]);
         let mut contenders: Vec<Contender> =
             vec![Contender::new("gclab", own, own_arguments, folder)];
-        for &(peer, extension) in &peers {
-            let program: PathBuf = Path::new(env!("CARGO_MANIFEST_DIR"))
-                .join(format!("benches/peers/{workload}.{extension}"));
+        for &(peer, pattern) in &peers {
+            let program: PathBuf = project().join(pattern.replace('*', workload));
             let mut command: Command = command(peer);
             command.arg(&program);
             contenders.extend(
                 program.exists().then(|| Contender::new(peer, command, peer_arguments, folder)),
             );
         }
-        for _ in 0..RUNS {
+        for _ in 0..=RUNS {
             let answer: Vec<u8> = contenders[0].run(folder)?;
             for peer in &mut contenders[1..] {
                 if peer.run(folder)? != answer {
@@ -154,6 +173,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (time, memory): (f64, f64) = contenders[0].medians();
         for peer in &contenders[1..] {
             let (peer_time, peer_memory): (f64, f64) = peer.medians();
+            ratios.entry(peer.name).or_default().push(time / peer_time);
             table.push([
                 format!("{workload} {own_arguments}"),
                 peer.name.to_owned(),
@@ -170,6 +190,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         "{}\nAll outputs agree. A ratio is gclab over the peer; medians of {RUNS} runs.",
         table.terminal()
     );
+    for (peer, ratios) in ratios {
+        let mean: f64 = ratios.iter().product::<f64>().powf(1.0 / ratios.len() as f64);
+        println!("Geometric mean of the time ratios to {peer}: {}", significant(mean));
+    }
     for (peer, _) in missing {
         println!("Not installed, and so left out: {peer}");
     }

@@ -1,0 +1,172 @@
+//! The speed targets that need no other interpreter, each beside what was measured.
+//!
+//! `cargo bench --bench targets`. Each figure is a median, and a ratio's two sides are measured in turn.
+
+#[expect(dead_code, reason = "the criterion benchmarks use the other shapes")]
+#[path = "support/mutator.rs"]
+mod mutator;
+
+use std::hint::black_box;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use gclab::Registry;
+use gclab::gc::{Bytes, CollectionKind, Goal, HeapSize, Pause, Plan};
+use gclab::vm::Source;
+use gclab_reports::Table;
+use gclab_reports::format::{duration, significant};
+use gclab_reports::stats::median;
+use gclab_workloads::{Finished, Job, Outcome, Program, Settings, Watch, run};
+use mutator::{Mutator, OLD_PAIRS, PAIR_BYTES, Shape, for_each_collector};
+use tempfile::TempDir;
+
+const MILLISECOND: f64 = 1e6;
+
+struct Targets(Table);
+
+impl Targets {
+    /// Adds a row for a figure that should be at most `limit`.
+    fn add(&mut self, work: &str, measured: f64, limit: f64, show: fn(f64) -> String) {
+        let verdict: &str = if measured <= limit { "met" } else { "MISSED" };
+        self.0.push([work.to_owned(), show(measured), show(limit), verdict.to_owned()]);
+    }
+}
+
+fn median_of(count: usize, measure: impl FnMut() -> f64) -> f64 {
+    median(std::iter::repeat_with(measure).take(count).collect())
+}
+
+fn nanoseconds(work: impl FnOnce()) -> f64 {
+    let start: Instant = Instant::now();
+    work();
+    start.elapsed().as_nanos() as f64
+}
+
+fn binary_trees(depth: u32, collector: &str, heap: Option<Bytes>, recording: bool) -> Finished {
+    let job: Job = Program::open("binary-trees")
+        .and_then(|program: Program| Job::new(program, &[format!("depth={depth}")]))
+        .expect("it is built in");
+    let mut settings: Settings =
+        Settings::new(Registry::builtin().parse(collector).expect("it is built in"));
+    settings.heap = heap.map_or(settings.heap, HeapSize::Fixed);
+    let finished: Finished = run(&job, &settings, Watch { recording, ..Watch::quietly() });
+    assert_eq!(finished.outcome, Outcome::Ok);
+    finished
+}
+
+fn full_collection<C: Plan>(targets: &mut Targets) {
+    let mut mutator: Mutator<C> = Mutator::new(Bytes::mib(256));
+    let (from, mut to): (Vec<u8>, Vec<u8>) =
+        (vec![1; OLD_PAIRS * PAIR_BYTES], vec![2; OLD_PAIRS * PAIR_BYTES]);
+    let ratio: f64 = median_of(9, || {
+        let collection: f64 =
+            mutator.collect_fresh(Shape::Tree, OLD_PAIRS, Goal::Full).as_nanos() as f64;
+        collection / nanoseconds(|| black_box(&mut to).copy_from_slice(black_box(&from)))
+    });
+    let limit: f64 = if C::NAME == "mark-compact" { 12.0 } else { 7.0 };
+    targets.add(
+        &format!("{}: full collection of a 64 MiB tree, over memcpy", C::NAME),
+        ratio,
+        limit,
+        significant,
+    );
+}
+
+fn pauses(targets: &mut Targets) {
+    let minor: f64 = median_of(3, || {
+        let pauses: Vec<Pause> = binary_trees(18, "generational", None, true).pauses;
+        let minor = pauses.iter().filter(|pause: &&Pause| pause.kind == CollectionKind::Minor);
+        let mut lengths: Vec<u64> = minor.map(|pause: &Pause| pause.duration_ns).collect();
+        lengths.sort_unstable();
+        lengths[(lengths.len() * 9).div_ceil(10) - 1] as f64
+    });
+    targets.add(
+        "generational: p90 minor pause, binary-trees depth=18",
+        minor,
+        MILLISECOND,
+        duration,
+    );
+
+    let [incremental, mark_sweep]: [Finished; 2] = ["incremental", "mark-sweep"]
+        .map(|collector: &str| binary_trees(20, collector, Some(Bytes::mib(300)), true));
+    let p99: f64 = incremental.timing.pause_ns.p99 as f64;
+    targets.add(
+        "incremental: p99 pause, binary-trees depth=20 --heap 300M",
+        p99,
+        MILLISECOND,
+        duration,
+    );
+    targets.add(
+        "that pause over mark-sweep's longest",
+        p99 / mark_sweep.timing.pause_ns.max as f64,
+        0.05,
+        significant,
+    );
+}
+
+fn recording(targets: &mut Targets) {
+    let time = |recording: bool| -> f64 {
+        nanoseconds(|| drop(binary_trees(13, "generational", None, recording)))
+    };
+    // The order of the four runs cancels a steady drift.
+    let ratio: f64 = median_of(51, || {
+        let [first, second, third, fourth]: [f64; 4] = [true, false, false, true].map(time);
+        (first + fourth) / (second + third)
+    });
+    targets.add(
+        "a run that keeps every pause, over one that does not",
+        ratio,
+        1.02,
+        |ratio: f64| format!("{ratio:.3}"),
+    );
+}
+
+fn start_up(targets: &mut Targets) {
+    let folder: TempDir = TempDir::new().expect("there is a temporary folder");
+    for (name, text, limit) in [
+        ("two.asm", "mov r0, 1\ncall 1, print\n", 5.0),
+        ("two.scm", "(display 1)\n(newline)\n", 20.0),
+    ] {
+        let path: PathBuf = folder.path().join(name);
+        std::fs::write(&path, text).expect("the folder can be written");
+        let mut command: Command = Command::new(env!("CARGO_BIN_EXE_gclab"));
+        command.arg("run").arg(path).stdout(Stdio::null());
+        let time: f64 = median_of(101, || {
+            nanoseconds(|| assert!(command.status().expect("gclab starts").success()))
+        });
+        targets.add(&format!("start-up: gclab run {name}"), time, limit * MILLISECOND, duration);
+    }
+}
+
+fn source_length(targets: &mut Targets) {
+    for (name, function) in [
+        ("long.asm", ".func f#(a)\nadd r1, a, #\nblt r1, 0, out\nmul r1, r1, a\nout: ret r1\n"),
+        ("long.scm", "(define (f# a) (if (< a #) (cons 'name# a) (lambda () (f# (- a 1)))))\n"),
+    ] {
+        let time = |count: usize| -> f64 {
+            let text: String = (0..count)
+                .map(|number: usize| function.replace('#', &number.to_string()))
+                .collect();
+            nanoseconds(|| {
+                drop(Program::from_source(Source::new(name, &text)).expect("it compiles"))
+            })
+        };
+        let ratio: f64 = median_of(7, || time(20_000) / time(2000));
+        targets.add(
+            &format!("loading {name}: 20,000 functions over 2,000"),
+            ratio,
+            13.0,
+            significant,
+        );
+    }
+}
+
+fn main() {
+    let mut targets: Targets = Targets(Table::new(&["work"], &["measured", "at most", "target"]));
+    for_each_collector!(full_collection(&mut targets));
+    for measure in [pauses, recording, start_up, source_length] {
+        measure(&mut targets);
+    }
+    println!("{}", targets.0.terminal());
+}
