@@ -68,7 +68,7 @@
       (let ((start (%position port)))
         (do ((i 0 (+ i 1))) ((or (eq? i count) (eof-object? (read-char port))) (%string (%slice (%text port) start (%position port))))))))
 
-(define (%delimiter? c) (case c ((#\( #\) #\" #\; #\|) #t) (else (<= c #\space))))
+(define (%delimiter? c) (case c ((#\( #\) #\" #\; #\|) #t) (else (char-whitespace? c))))
 (define (%bad-datum problem port) (%refuse (%concat "read: " problem) (%native "text" "at byte " (%position port))))
 ;; Skips blanks and comments, and shows the next character.
 (define (%next port)
@@ -109,7 +109,7 @@
         ((or (eq? token "#f") (eq? token "#false")) #f)
         ((and (eq? token "#u8") (%accept #\( port)) (apply bytevector (%read-list port)))
         ((string->number token))
-        ((eq? (%byte-at token 0) #\#) (%bad-datum (%concat "unsupported syntax " token) port))
+        ((memq (%byte-at token 0) '(#\# #\[)) (%bad-datum (%concat "unsupported syntax " token) port))
         (else (string->symbol token))))
 (define (%read-list port)
   (let ((c (%next port)) (start (%position port)))

@@ -133,6 +133,8 @@ fn a_fault_names_its_cause_and_the_scheme_lines() {
         ("(expt 2 60)", "61 bits"),
         ("(exact 0.5)", "rational numbers are not supported"),
         ("(sqrt -1)", "complex numbers are not supported"),
+        ("(read (open-input-string \"1-2.5i\"))", "complex numbers are not supported"),
+        ("(read (open-input-string \"[a]\"))", "unsupported syntax ["),
         ("(string-set! \"a\" 0 #\\b)", "no mutable strings"),
         ("(apply raise '(1))", "no exception handlers"),
         ("(open-output-file \"a\")", "no output files"),
@@ -171,6 +173,14 @@ fn what_guile_does_another_way_is_as_the_standard_says() {
     assert_prints(
         "(string-for-each (lambda (a b) (display a) (display b)) \"ab\" \"cde\")",
         "acbd",
+    );
+}
+
+#[test]
+fn read_takes_any_white_space_as_source_does() {
+    assert_prints(
+        "(write (read (open-input-string \"(a\u{a0}b\u{3000}mini-i\r\n)\")))",
+        "(a b mini-i)",
     );
 }
 
