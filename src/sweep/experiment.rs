@@ -146,12 +146,26 @@ impl Experiment {
         if damaged {
             return Err(format!("{} is not UTF-8; save it as UTF-8", path.display()));
         }
-        let experiment: Experiment = toml::from_str(
-            &text.replace("\r\n", "\n").replace('\r', "\n"),
-        )
-        .map_err(|error: toml::de::Error| {
-            format!("{}: {}", path.display(), error.to_string().trim_end())
-        })?;
+        let text: String = text.replace("\r\n", "\n").replace('\r', "\n");
+        let refuse = |problem: &str| -> String { format!("{}: {problem}", path.display()) };
+        // Every key has a default, so a file that was never saved would pass for the default sweep.
+        if text.parse::<toml::Table>().is_ok_and(|table: toml::Table| table.is_empty()) {
+            return Err(refuse(
+                "the experiment is empty; give it a setting or a [[workload]], or name no file to \
+                 run the default sweep",
+            ));
+        }
+        let experiment: Experiment = toml::from_str(&text)
+            .map_err(|error: toml::de::Error| refuse(error.to_string().trim_end()))?;
+        // An empty path would be taken for the file's own folder.
+        for (number, entry) in (1..).zip(&experiment.workloads) {
+            if entry.program.is_empty() {
+                return Err(refuse(&format!("the program's name is empty in workload {number}")));
+            }
+            if entry.input.as_deref() == Some("") {
+                return Err(refuse(&format!("the input's name is empty in workload {number}")));
+            }
+        }
         Ok(experiment.moved(path.parent().unwrap_or(path), Path::new(".")))
     }
 

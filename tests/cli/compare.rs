@@ -69,3 +69,27 @@ fn earlier_results_are_never_overwritten() {
         .expect(2, &["never overwritten"]);
     assert_eq!(desk.files("r"), ["notes.txt"]);
 }
+
+#[test]
+fn an_empty_experiment_file_is_refused() {
+    for text in ["", "\u{feff} \r\n", "# runs = 3\n"] {
+        let desk = Desk::new();
+        desk.write("e.toml", text)
+            .gclab("compare e.toml")
+            .expect(2, &["e.toml: the experiment is empty"]);
+        assert_eq!(desk.files("."), ["e.toml"]);
+    }
+}
+
+#[test]
+fn an_empty_name_in_an_experiment_file_is_called_empty() {
+    for (keys, message) in [
+        ("program = ''", "the program's name is empty in workload 2"),
+        ("program = 'words'\ninput = ''", "the input's name is empty in workload 2"),
+    ] {
+        Desk::new()
+            .write("lab/e.toml", format!("[[workload]]\nprogram = 'fib'\n[[workload]]\n{keys}"))
+            .gclab("compare lab/e.toml")
+            .expect(2, &["e.toml", message]);
+    }
+}
