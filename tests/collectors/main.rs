@@ -88,15 +88,22 @@ fn spec_of(wanted: Mistake) -> String {
     format!("broken:mistake={}", MISTAKES.iter().position(|entry| entry.0 == wanted).unwrap())
 }
 
+/// No one seed is sure to catch a mistake, so this holds the generator to a rate.
 fn a_failure_is_shrunk_and_reproduces() {
     let desk = Desk::new();
-    own(
-        &desk,
-        "check --gc my-generational:barrier=0 --only random-2,sharing --shrink 600 --json c.json",
-    )
-    .expect(4, &[]);
-    let cases = desk.json("c.json")["cases"].clone();
-    assert_eq!((&cases[1]["name"], &cases[1]["verdict"]), (&"random-2".into(), &"fail".into()));
+    let check = |flags: &str, json: &str| {
+        own(&desk, &format!("check --gc my-generational:barrier=0 {flags} --json {json}"))
+            .expect(4, &[]);
+        desk.json(json)["cases"].as_array().unwrap().clone()
+    };
+    let mut random = check("--shrink 0", "all.json");
+    random.retain(|case| case["name"].as_str().unwrap().starts_with("random-"));
+    let caught: Vec<_> = random.iter().filter(|case| case["verdict"] == "fail").collect();
+    assert!(2 * caught.len() > random.len(), "only {} of {}", caught.len(), random.len());
+
+    let name = caught[0]["name"].as_str().unwrap();
+    let cases = check(&format!("--only {name},sharing --shrink 600"), "c.json");
+    assert_eq!((&cases[1]["name"], &cases[1]["verdict"]), (&name.into(), &"fail".into()));
     let (file, command) =
         (cases[1]["file"].as_str().unwrap(), cases[1]["command"].as_str().unwrap());
     assert!(desk.read(file).lines().count() < 25, "{}", desk.read(file));
