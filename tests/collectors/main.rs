@@ -43,6 +43,7 @@ fn main() -> ExitCode {
             "a_wrong_output_fails_a_sweep_and_a_crash_is_one_cell",
             a_wrong_output_fails_a_sweep_and_a_crash_is_one_cell,
         ),
+        test("a_stale_reference_is_not_called_a_copy", a_stale_reference_is_not_called_a_copy),
         test("the_tutorial_ends_in_a_comparison", the_tutorial_ends_in_a_comparison),
     ];
     let built_in =
@@ -109,6 +110,13 @@ fn a_failure_is_shrunk_and_reproduces() {
     assert!(desk.read(file).lines().count() < 25, "{}", desk.read(file));
     own(&desk, command.split_once(' ').unwrap().1)
         .expect(4, &["after collection", "allocated at", "path", "stored by", file]);
+}
+
+fn a_stale_reference_is_not_called_a_copy() {
+    let desk = Desk::new();
+    desk.write("a.asm", "pack r1, nil\ngc\npack r0, 11\nset r1, 0, r0\ngcstep\ncall 2, print");
+    own(&desk, "run a.asm --gc my-generational:barrier=0 --verify")
+        .expect(4, &["in memory that was released", "stored by     a.asm:4"]);
 }
 
 fn a_wrong_output_fails_a_sweep_and_a_crash_is_one_cell() {

@@ -86,16 +86,16 @@ impl Shadow {
         let object: &Object = &self.objects[id];
         let problem: String = if found != wanted.retarget(target) {
             "the reference has lost its tag; move one with `Word::retarget`".to_owned()
+        } else if object.arrival.is_some() && object.address == target {
+            return;
+        } else if let Some(damage) = damage(memory, target, object.header) {
+            // This comes before sharing, or a reference that was never updated would pass for a second copy.
+            format!("the reference leads to word {}, {damage}", target.0.0)
         } else if object.arrival.is_some() {
-            if object.address == target {
-                return;
-            }
             let [here, there]: [usize; 2] = [target.0.0, object.address.0.0];
             format!(
                 "sharing is lost: this reference leads to word {here}, and another to the same object at word {there}"
             )
-        } else if let Some(damage) = damage(memory, target, object.header) {
-            format!("the reference leads to word {}, {damage}", target.0.0)
         } else {
             (self.objects[id].address, self.objects[id].arrival) = (target, Some(arrival));
             return reached.push(id);
