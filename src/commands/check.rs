@@ -1,5 +1,6 @@
 //! `gclab check`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -28,7 +29,7 @@ pub(crate) struct Check {
     /// The seed of the first random program
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// Run only the cases with these names
+    /// Run only the cases with these names; random-N is the program of seed N
     #[arg(long, value_name = "CASE,...", value_delimiter = ',')]
     only: Vec<String>,
     /// A run that takes longer has hung
@@ -106,10 +107,20 @@ impl Check {
         }
     }
 
-    fn selection(&self) -> impl Iterator<Item = Case> + use<> {
+    /// A random case's name holds its seed, so `--only` needs no `--seed` or `--cases` to find it.
+    fn selection(&self) -> Box<dyn Iterator<Item = Case>> {
+        if self.only.is_empty() {
+            return Box::new(cases(self.seed, self.cases));
+        }
+        let seeds: BTreeSet<u64> = self
+            .only
+            .iter()
+            .filter_map(|name: &String| name.strip_prefix("random-")?.parse().ok())
+            .collect();
+        let random: Vec<Case> =
+            seeds.into_iter().filter_map(|seed: u64| cases(seed, 1).last()).collect();
         let only: Vec<String> = self.only.clone();
-        cases(self.seed, self.cases)
-            .filter(move |case: &Case| only.is_empty() || only.contains(&case.name))
+        Box::new(cases(0, 0).chain(random).filter(move |case: &Case| only.contains(&case.name)))
     }
 }
 

@@ -1,5 +1,6 @@
 //! The `gclab` binary, as a user runs it.
 
+mod check;
 mod compare;
 mod harness;
 mod results;
