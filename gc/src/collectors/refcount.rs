@@ -72,7 +72,7 @@ impl Plan for RefCount {
             name: "epoch",
             kind: OptionKind::Size(Bytes::kib(1), Bytes::mib(1 << 16)),
             default: "1M",
-            help: "allocation between two updates of the counts, or the roots' size if that is more",
+            help: "allocation between two updates of the counts, or twice the roots' size if more",
         },
     ];
 
