@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod harness;
+mod manual;
 mod results;
 mod run;
 mod slices;

@@ -44,6 +44,7 @@ fn main() -> ExitCode {
             a_wrong_output_fails_a_sweep_and_a_crash_is_one_cell,
         ),
         test("a_stale_reference_is_not_called_a_copy", a_stale_reference_is_not_called_a_copy),
+        test("the_tutorial_shows_what_check_says", the_tutorial_shows_what_check_says),
         test("the_tutorial_ends_in_a_comparison", the_tutorial_ends_in_a_comparison),
     ];
     let built_in =
@@ -127,6 +128,20 @@ fn a_wrong_output_fails_a_sweep_and_a_crash_is_one_cell() {
     };
     sweep(Mistake::LastWordNotCopied).expect(4, &["WRONG OUTPUT"]);
     sweep(Mistake::Aborts).expect(0, &["a.asm, crashed"]);
+}
+
+fn the_tutorial_shows_what_check_says() {
+    let page = include_str!("../../docs/tutorial.md").replace("\r\n", "\n");
+    let line = "check --gc my-generational:barrier=0 --only store-through-view --out bugs";
+    let desk = Desk::new();
+    // A busy machine must not cut the shrinking short.
+    let ran = own(&desk, &format!("{line} --shrink 600")).expect(4, &[]);
+    let executable = std::env::current_exe().unwrap();
+    let said = format!("$ my-gc {line}\n{}{}", ran.stdout, ran.stderr)
+        .replace(executable.file_stem().unwrap().to_str().unwrap(), "my-gc");
+    assert!(page.contains(&said), "{said}");
+    let program = desk.read(&format!("bugs/{}", desk.files("bugs")[0]));
+    assert!(page.contains(&program), "{program}");
 }
 
 fn the_tutorial_ends_in_a_comparison() {
