@@ -43,6 +43,8 @@ fn main() -> ExitCode {
             "a_wrong_output_fails_a_sweep_and_a_crash_is_one_cell",
             a_wrong_output_fails_a_sweep_and_a_crash_is_one_cell,
         ),
+        test("a_stale_reference_is_not_called_a_copy", a_stale_reference_is_not_called_a_copy),
+        test("the_tutorial_shows_what_check_says", the_tutorial_shows_what_check_says),
         test("the_tutorial_ends_in_a_comparison", the_tutorial_ends_in_a_comparison),
     ];
     let built_in =
@@ -88,20 +90,34 @@ fn spec_of(wanted: Mistake) -> String {
     format!("broken:mistake={}", MISTAKES.iter().position(|entry| entry.0 == wanted).unwrap())
 }
 
+/// No one seed is sure to catch a mistake, so this holds the generator to a rate.
 fn a_failure_is_shrunk_and_reproduces() {
     let desk = Desk::new();
-    own(
-        &desk,
-        "check --gc my-generational:barrier=0 --only random-2,sharing --shrink 600 --json c.json",
-    )
-    .expect(4, &[]);
-    let cases = desk.json("c.json")["cases"].clone();
-    assert_eq!((&cases[1]["name"], &cases[1]["verdict"]), (&"random-2".into(), &"fail".into()));
+    let check = |flags: &str, json: &str| {
+        own(&desk, &format!("check --gc my-generational:barrier=0 {flags} --json {json}"))
+            .expect(4, &[]);
+        desk.json(json)["cases"].as_array().unwrap().clone()
+    };
+    let mut random = check("--shrink 0", "all.json");
+    random.retain(|case| case["name"].as_str().unwrap().starts_with("random-"));
+    let caught: Vec<_> = random.iter().filter(|case| case["verdict"] == "fail").collect();
+    assert!(2 * caught.len() > random.len(), "only {} of {}", caught.len(), random.len());
+
+    let name = caught[0]["name"].as_str().unwrap();
+    let cases = check(&format!("--only {name},sharing --shrink 600"), "c.json");
+    assert_eq!((&cases[1]["name"], &cases[1]["verdict"]), (&name.into(), &"fail".into()));
     let (file, command) =
         (cases[1]["file"].as_str().unwrap(), cases[1]["command"].as_str().unwrap());
     assert!(desk.read(file).lines().count() < 25, "{}", desk.read(file));
     own(&desk, command.split_once(' ').unwrap().1)
         .expect(4, &["after collection", "allocated at", "path", "stored by", file]);
+}
+
+fn a_stale_reference_is_not_called_a_copy() {
+    let desk = Desk::new();
+    desk.write("a.asm", "pack r1, nil\ngc\npack r0, 11\nset r1, 0, r0\ngcstep\ncall 2, print");
+    own(&desk, "run a.asm --gc my-generational:barrier=0 --verify")
+        .expect(4, &["in memory that was released", "stored by     a.asm:4"]);
 }
 
 fn a_wrong_output_fails_a_sweep_and_a_crash_is_one_cell() {
@@ -112,6 +128,20 @@ fn a_wrong_output_fails_a_sweep_and_a_crash_is_one_cell() {
     };
     sweep(Mistake::LastWordNotCopied).expect(4, &["WRONG OUTPUT"]);
     sweep(Mistake::Aborts).expect(0, &["a.asm, crashed"]);
+}
+
+fn the_tutorial_shows_what_check_says() {
+    let page = include_str!("../../docs/tutorial.md").replace("\r\n", "\n");
+    let line = "check --gc my-generational:barrier=0 --only store-through-view --out bugs";
+    let desk = Desk::new();
+    // A busy machine must not cut the shrinking short.
+    let ran = own(&desk, &format!("{line} --shrink 600")).expect(4, &[]);
+    let executable = std::env::current_exe().unwrap();
+    let said = format!("$ my-gc {line}\n{}{}", ran.stdout, ran.stderr)
+        .replace(executable.file_stem().unwrap().to_str().unwrap(), "my-gc");
+    assert!(page.contains(&said), "{said}");
+    let program = desk.read(&format!("bugs/{}", desk.files("bugs")[0]));
+    assert!(page.contains(&program), "{program}");
 }
 
 fn the_tutorial_ends_in_a_comparison() {
