@@ -28,7 +28,9 @@ pub use collector::{
 pub use heap::{
     Allocation, Cause, Heap, NoRoom, OutOfMemory, OutOfMemoryReason, Pause, PauseListener, Recovery,
 };
-pub use memory::{BLOCK, Extent, HeapSize, MapError, Memory, SideTable, Work, WorkList};
+pub use memory::{
+    BLOCK, Extent, HeapSize, MapError, Memory, PrefetchQueue, SideTable, Work, WorkList,
+};
 pub use object::{Header, Kind, MAX_OBJECT_SIZE, Payload, Site};
 pub use roots::{Area, RootName, RootSet, RootVisitor, Roots, Scan};
 pub use sequence::Sequence;

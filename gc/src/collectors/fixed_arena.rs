@@ -56,10 +56,11 @@ impl Collector for FixedArena {
         let mut scan: Addr = to_space.top();
         roots.trace(|object: Ref| copy(memory, &mut to_space, object));
         while scan < to_space.top() {
-            scan = scan
-                + memory.trace_fields(Ref(scan), |memory: &mut Memory, child: Ref| {
-                    copy(memory, &mut to_space, child)
-                });
+            let (grey, end): (Addr, Addr) =
+                (std::mem::replace(&mut scan, to_space.top()), to_space.top());
+            memory.trace_run(grey, end, |memory: &mut Memory, child: Ref| {
+                copy(memory, &mut to_space, child)
+            });
         }
 
         memory.release(to_space.shrink());

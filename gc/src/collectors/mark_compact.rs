@@ -11,8 +11,8 @@
 use crate::options::Options;
 use crate::spaces::Arena;
 use crate::{
-    Addr, Collection, Collector, Counters, Goal, Memory, Plan, Ref, Roots, SideTable, Words,
-    WorkList,
+    Addr, Collection, Collector, Counters, Goal, Memory, Plan, PrefetchQueue, Ref, Roots,
+    SideTable, Words, WorkList,
 };
 
 /// The `mark-compact` collector.
@@ -88,12 +88,18 @@ impl MarkCompact {
     fn mark(&mut self, memory: &mut Memory, roots: &mut Roots<'_>) {
         self.bitmap.fill(0);
         roots.trace(|object: Ref| self.shade(memory, object));
-        while let Some(object) = self.grey.pop() {
-            for index in (0..memory.header(object).traced_fields()).rev() {
-                memory
-                    .load(object.field(index))
-                    .target()
-                    .map(|child: Ref| self.shade(memory, child));
+        let mut queue: PrefetchQueue = PrefetchQueue::default();
+        loop {
+            if let Some(object) = self.grey.pop() {
+                for index in (0..memory.header(object).traced_fields()).rev() {
+                    if let Some((_, child)) = queue.exchange(memory, object.field(index)) {
+                        self.shade(memory, child);
+                    }
+                }
+            } else if let Some((_, child)) = queue.take() {
+                self.shade(memory, child);
+            } else {
+                break;
             }
         }
     }

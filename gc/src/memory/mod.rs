@@ -2,6 +2,7 @@
 
 mod blocks;
 mod budget;
+mod prefetch;
 mod side_table;
 mod tracing;
 mod work;
@@ -15,6 +16,7 @@ use blocks::FreeBlocks;
 pub use blocks::{BLOCK, Extent};
 use budget::Budget;
 pub use budget::HeapSize;
+pub use prefetch::PrefetchQueue;
 pub use side_table::SideTable;
 pub use work::{Work, WorkList};
 

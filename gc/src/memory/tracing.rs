@@ -6,6 +6,9 @@ use crate::{Addr, Header, Payload, Ref, Word, Words};
 /// Up to this size, copying word by word beats a call to `memmove`.
 const SHORT_COPY: Words = Words(8);
 
+/// How far ahead of the scan pointer [`Memory::trace_run`] prefetches.
+const LOOK_AHEAD: Words = Words(192);
+
 impl Memory {
     /// Copies an object to `to`, gives the copy `header`, and leaves a forwarding reference behind.
     #[inline(always)]
@@ -38,6 +41,26 @@ impl Memory {
         header.size()
     }
 
+    /// Traces the fields of the objects that lie end to end from `start` up to `end`: the scan of
+    /// Cheney's algorithm. Breadth first, neighbours refer to objects that are far apart, so it prefetches.
+    #[inline(always)]
+    pub fn trace_run(
+        &mut self,
+        mut start: Addr,
+        end: Addr,
+        mut trace: impl FnMut(&mut Memory, Ref) -> Ref,
+    ) {
+        while start < end {
+            let header: Header = self.header(Ref(start));
+            self.work.slots += header.traced_fields() as u64;
+            for slot in (0..header.traced_fields()).map(|index: usize| Ref(start).field(index)) {
+                self.prefetch_target(slot + LOOK_AHEAD);
+                self.trace_slot(slot, &mut trace);
+            }
+            start = start + header.size();
+        }
+    }
+
     /// Replaces each reference in `count` slots with what `trace` returns for it.
     #[inline(always)]
     pub fn trace_slots(
@@ -48,11 +71,17 @@ impl Memory {
     ) {
         self.work.slots += count as u64;
         for slot in (first.0..first.0 + count).map(Addr) {
-            let word: Word = self.load(slot);
-            if let Some(target) = word.target() {
-                let moved: Ref = trace(self, target);
-                self.store(slot, word.retarget(moved));
-            }
+            self.trace_slot(slot, &mut trace);
+        }
+    }
+
+    /// Replaces the reference in a slot, if it holds one, with what `trace` returns for it.
+    #[inline(always)]
+    fn trace_slot(&mut self, slot: Addr, trace: impl FnOnce(&mut Memory, Ref) -> Ref) {
+        let word: Word = self.load(slot);
+        if let Some(target) = word.target() {
+            let moved: Ref = trace(self, target);
+            self.store(slot, word.retarget(moved));
         }
     }
 

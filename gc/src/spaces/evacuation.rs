@@ -20,10 +20,10 @@ pub fn evacuate(
     let mut tracer: Tracer<'_, _> = Tracer { small, large, copied };
     roots.trace(|object: Ref| tracer.trace(memory, object));
     loop {
-        if let Some((mut grey, end)) = tracer.small.next_run(memory, &mut scan) {
-            while grey.0 < end {
-                grey.0 = grey.0 + tracer.scan(memory, grey);
-            }
+        if let Some((grey, end)) = tracer.small.next_run(memory, &mut scan) {
+            memory.trace_run(grey.0, end, |memory: &mut Memory, child: Ref| {
+                tracer.trace(memory, child)
+            });
         } else if let Some(grey) = tracer.large.next_grey() {
             tracer.scan(memory, grey);
         } else {

@@ -6,7 +6,9 @@
 use super::block::{BlockSize, bit, set_bit};
 use super::{Bump, LargeSpace};
 use crate::options::{OptionKind, OptionSpec, Options};
-use crate::{Addr, Counters, Extent, Header, Memory, Ref, Roots, Word, Words, WorkList};
+use crate::{
+    Addr, Counters, Extent, Header, Memory, PrefetchQueue, Ref, Roots, Word, Words, WorkList,
+};
 
 /// The option that turns evacuation off.
 pub const EVACUATE_OPTION: OptionSpec = OptionSpec {
@@ -202,13 +204,31 @@ impl LineSpace {
         self.epoch ^= 0b11;
         self.blocks.iter().for_each(|&block: &Addr| memory.fill(block, IS_CANDIDATE, Word(0)));
         roots.trace(|object: Ref| self.reach(memory, large, object));
-        while let Some(object) = self.grey.pop().or_else(|| large.next_grey()) {
-            memory.trace_fields(object, |memory: &mut Memory, child: Ref| {
-                self.reach(memory, large, child)
-            });
+        let mut queue: PrefetchQueue = PrefetchQueue::default();
+        loop {
+            if let Some(object) = self.grey.pop().or_else(|| large.next_grey()) {
+                // The first field is scanned first, as it was allocated.
+                for index in (0..memory.header(object).traced_fields()).rev() {
+                    if let Some(due) = queue.exchange(memory, object.field(index)) {
+                        self.follow(memory, large, due);
+                    }
+                }
+            } else if let Some(due) = queue.take() {
+                self.follow(memory, large, due);
+            } else {
+                break;
+            }
         }
         large.sweep(memory);
         self.sweep(memory) + large.used()
+    }
+
+    #[inline(always)]
+    fn follow(&mut self, memory: &mut Memory, large: &mut LargeSpace, (slot, child): (Addr, Ref)) {
+        let moved: Ref = self.reach(memory, large, child);
+        if moved != child {
+            memory.store(slot, memory.load(slot).retarget(moved));
+        }
     }
 
     /// Where an object is after this trace. Evacuation is opportunistic: with no room, it stays.

@@ -2,7 +2,7 @@
 
 use super::{FreeListSpace, LargeSpace};
 use crate::options::Options;
-use crate::{Counters, Header, Memory, Ref, Roots, Word, Words, WorkList};
+use crate::{Counters, Memory, PrefetchQueue, Ref, Roots, Words, WorkList};
 
 /// A heap in which nothing moves. An object is white if unmarked, grey if marked and still to be
 /// scanned, and otherwise black.
@@ -83,8 +83,7 @@ impl NonMoving {
     ) {
         self.marked = Words(0);
         roots.trace(|object: Ref| {
-            let is_first: bool = self.shade(memory, object);
-            reached(memory, object, is_first);
+            self.follow(memory, object, &mut reached);
             object
         });
     }
@@ -97,26 +96,40 @@ impl NonMoving {
         budget: usize,
         mut reached: impl FnMut(&mut Memory, Ref, bool),
     ) -> usize {
-        let mut left: usize = budget;
+        let (mut left, mut queue): (usize, PrefetchQueue) = (budget, PrefetchQueue::default());
         let mut next: Option<(Ref, usize)> = self.unfinished.take();
-        while let Some((object, first)) = next.or_else(|| Some((self.grey.pop()?, 0))) {
-            let header: Header = memory.header(object);
-            let count: usize = (header.traced_fields() - first).min(left);
-            // The first field is scanned first, as it was allocated.
-            for index in (first..first + count).rev() {
-                let word: Word = memory.load(object.field(index));
-                if let Some(child) = word.target() {
-                    let is_first: bool = self.shade(memory, child);
-                    reached(memory, child, is_first);
+        loop {
+            while let Some((object, first)) = next.or_else(|| Some((self.grey.pop()?, 0))) {
+                let count: usize = (memory.header(object).traced_fields() - first).min(left);
+                // The first field is scanned first, as it was allocated.
+                for index in (first..first + count).rev() {
+                    if let Some((_, child)) = queue.exchange(memory, object.field(index)) {
+                        self.follow(memory, child, &mut reached);
+                    }
                 }
+                if count == left {
+                    self.unfinished = Some((object, first + count));
+                    while let Some((_, child)) = queue.take() {
+                        self.follow(memory, child, &mut reached);
+                    }
+                    return budget;
+                }
+                (left, next) = (left - count - 1, None);
             }
-            if count == left {
-                self.unfinished = Some((object, first + count));
-                return budget;
-            }
-            (left, next) = (left - count - 1, None);
+            let Some((_, child)) = queue.take() else { return budget - left };
+            self.follow(memory, child, &mut reached);
         }
-        budget - left
+    }
+
+    #[inline(always)]
+    fn follow(
+        &mut self,
+        memory: &mut Memory,
+        object: Ref,
+        reached: &mut impl FnMut(&mut Memory, Ref, bool),
+    ) {
+        let is_first: bool = self.shade(memory, object);
+        reached(memory, object, is_first);
     }
 
     /// Whether nothing is grey.

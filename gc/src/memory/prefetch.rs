@@ -1,0 +1,70 @@
+//! Fetching objects into the cache before a trace reaches them.
+
+use prefetch_index::prefetch_index;
+
+use super::Memory;
+use crate::{Addr, Ref, Word};
+
+/// How many objects a marking trace waits for at once.
+const DELAYED: usize = 16;
+/// An object within this many words of its slot is likely to be in the cache, or to be fetched unasked.
+const NEAR: usize = 4096;
+
+impl Memory {
+    /// Starts to fetch an object's header and first fields.
+    #[inline(always)]
+    pub fn prefetch(&self, object: Ref) {
+        prefetch_index(self.words(), object.0.0);
+        prefetch_index(self.words(), object.field(1).0);
+    }
+
+    /// Starts to fetch what a word would refer to if it were a reference. Any address will do.
+    #[inline(always)]
+    pub(super) fn prefetch_target(&self, slot: Addr) {
+        let word = self.words().get(slot.0).map(|bytes: &[u8; 8]| Word(u64::from_ne_bytes(*bytes)));
+        if let Some(target) = word.and_then(Word::target) {
+            self.prefetch(target);
+        }
+    }
+}
+
+/// The references that a marking trace has seen and will follow shortly, once their objects are in the
+/// cache. Each is a slot and its target. It must be emptied before the program runs again.
+#[derive(Debug)]
+pub struct PrefetchQueue {
+    waiting: [(Addr, Ref); DELAYED],
+    added: usize,
+    taken: usize,
+}
+
+impl Default for PrefetchQueue {
+    fn default() -> PrefetchQueue {
+        PrefetchQueue { waiting: [(Addr(0), Ref(Addr(0))); DELAYED], added: 0, taken: 0 }
+    }
+}
+
+impl PrefetchQueue {
+    /// Sees a slot, and returns a reference that is due to be followed, if any is.
+    #[inline(always)]
+    pub fn exchange(&mut self, memory: &Memory, slot: Addr) -> Option<(Addr, Ref)> {
+        let target: Ref = memory.load(slot).target()?;
+        if target.0.0.wrapping_sub(slot.0).wrapping_add(NEAR) < 2 * NEAR {
+            return Some((slot, target));
+        }
+        memory.prefetch(target);
+        let due: Option<(Addr, Ref)> =
+            if self.added - self.taken == DELAYED { self.take() } else { None };
+        self.waiting[self.added % DELAYED] = (slot, target);
+        self.added += 1;
+        due
+    }
+
+    /// The reference that has waited longest.
+    #[inline(always)]
+    pub fn take(&mut self) -> Option<(Addr, Ref)> {
+        (self.taken < self.added).then(|| {
+            self.taken += 1;
+            self.waiting[(self.taken - 1) % DELAYED]
+        })
+    }
+}
