@@ -152,9 +152,9 @@ fn source_length(targets: &mut Targets) {
                 drop(Program::from_source(Source::new(name, &text)).expect("it compiles"))
             })
         };
-        let ratio: f64 = median_of(7, || time(20_000) / time(2000));
+        let ratio: f64 = median_of(5, || time(50_000) / time(5000));
         targets.add(
-            &format!("loading {name}: 20,000 functions over 2,000"),
+            &format!("loading {name}: 50,000 functions over 5,000"),
             ratio,
             13.0,
             significant,

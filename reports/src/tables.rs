@@ -203,18 +203,19 @@ impl Analysis<'_> {
     /// The spread of times where no collector has anything to do.
     pub(crate) fn noise_sentences(&self) -> Vec<String> {
         let sentence = |noise: &Workload| -> Option<String> {
-            let means: Vec<String> = self
-                .results
-                .variants
-                .iter()
+            let variants = self.results.variants.iter();
+            let mut cells: Vec<&Cell> = variants
                 .filter_map(|variant: &String| noise.finished(variant, Level::Resizing))
-                .map(|cell: &Cell| format!("{} {}", cell.variant, mean_time(&cell.times())))
                 .collect();
+            cells.sort_by(|left: &&Cell, right: &&Cell| {
+                stats::mean(&left.times()).total_cmp(&stats::mean(&right.times()))
+            });
+            let [fastest, slowest]: [String; 2] = [cells.first()?, cells.last()?]
+                .map(|cell: &&Cell| format!("{} {}", cell.variant, mean_time(&cell.times())));
             let floor: String = percent(self.noise_floor(noise)?);
             Some(format!(
-                "The noise floor is {floor}: the spread of {}, which allocates nothing ({}).",
+                "The noise floor is {floor}: the spread of {}, which allocates nothing (from {fastest} to {slowest}).",
                 noise.label,
-                means.join(", ")
             ))
         };
         self.results.noise.iter().filter_map(sentence).collect()

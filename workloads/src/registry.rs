@@ -1,5 +1,6 @@
 //! The collectors that can be chosen by name.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::sync::Arc;
 
@@ -96,7 +97,7 @@ impl Registry {
     /// Adds a collector, under its [`Plan::NAME`].
     ///
     /// # Panics
-    /// If that name is taken, or could not be written in a spec.
+    /// If that name is taken or could not be written in a spec, or two of its options share a name.
     #[must_use]
     pub fn with<C: Plan>(mut self) -> Registry {
         let name: &str = C::NAME;
@@ -105,7 +106,16 @@ impl Registry {
             "`{name}` cannot be a collector's name"
         );
         assert!(self.find(name).is_none(), "two collectors are called `{name}`");
-        self.collectors.push(CollectorInfo::of::<C>());
+        let collector: CollectorInfo = CollectorInfo::of::<C>();
+        let mut seen: HashSet<&str> = HashSet::new();
+        for option in collector.all_options() {
+            assert!(
+                seen.insert(option.name),
+                "`{name}` has two options called `{}`, counting those that size the heap",
+                option.name
+            );
+        }
+        self.collectors.push(collector);
         self
     }
 
@@ -157,5 +167,41 @@ impl Registry {
 
     fn find(&self, name: &str) -> Option<&CollectorInfo> {
         self.collectors.iter().find(|known: &&CollectorInfo| known.name.eq_ignore_ascii_case(name))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use gclab_gc::options::OptionSpec;
+    use gclab_gc::{Collection, Collector, Goal, Memory, Ref, Roots, Words};
+
+    use super::*;
+
+    struct Clashing;
+
+    impl Plan for Clashing {
+        const NAME: &'static str = "clashing";
+        const SUMMARY: &'static str = "";
+        const OPTIONS: &'static [OptionSpec] = gclab_gc::parts::SIZING_OPTIONS;
+
+        fn new(_: &mut Memory, _: &Options) -> Clashing {
+            Clashing
+        }
+    }
+
+    impl Collector for Clashing {
+        fn allocate(&mut self, _: &mut Memory, _: Words) -> Option<Ref> {
+            None
+        }
+
+        fn collect(&mut self, _: &mut Memory, _: &mut Roots<'_>, _: Goal) -> Collection {
+            Collection::full(Words(0))
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "two options called `sizing`")]
+    fn an_option_cannot_take_the_name_of_a_shared_one() {
+        drop(Registry::builtin().with::<Clashing>());
     }
 }

@@ -1,7 +1,7 @@
 //! What each collector must show, by its counters.
 
 use gclab_gc::Bytes;
-use gclab_workloads::{Job, Outcome};
+use gclab_workloads::{Finished, Input, Job, Outcome};
 
 use crate::harness::*;
 
@@ -139,20 +139,44 @@ fn ten_times_the_size_is_at_most_thirteen_times_the_work() {
         ),
     ] {
         for collector in collectors() {
-            let work = |line| {
-                let counters = checked(&job(line), &settings(collector)).counters;
-                let words: u64 =
-                    ["bytes_copied", "bytes_marked"].iter().map(|name| counters[*name] / 8).sum();
-                counters["instructions"]
-                    + words
-                    + counters["roots_scanned"]
-                    + counters["minor_slots_traced"]
-            };
-            let (small_work, large_work) = (work(small), work(large));
-            assert!(
-                large_work <= 13 * small_work,
-                "{large} under {collector}: {small_work} {large_work}"
+            assert_scales(
+                collector,
+                large,
+                [small, large].map(|line| checked(&job(line), &settings(collector))),
             );
         }
     }
+}
+
+#[test]
+fn ten_times_the_loaded_source_is_at_most_thirteen_times_the_work() {
+    // Even the small program fills the nursery several times, or it would be given a discount.
+    let loading = |lines: usize| {
+        let text: String = (0..lines)
+            .map(|line| format!("loadc r1, \"{line:020}\"\narray r0, 100, r0\n"))
+            .collect();
+        let input = Input::new("source", format!("mov r0, nil\n{text}gc\nret").into_bytes());
+        Job { input: Some(input), ..assembly("call 0, input | call 1, load | call 0, r0 | ret") }
+    };
+    let jobs = [6000, 60_000].map(loading);
+    for collector in collectors() {
+        assert_scales(
+            collector,
+            "load",
+            jobs.each_ref().map(|job| quietly(job, &in_heap(collector, Bytes::mib(200)))),
+        );
+    }
+}
+
+#[track_caller]
+fn assert_scales(collector: &str, program: &str, runs: [Finished; 2]) {
+    let [small, large] = runs.map(|Finished { outcome, counters, .. }| {
+        assert_eq!(outcome, Outcome::Ok);
+        let words = (counters["bytes_copied"] + counters["bytes_marked"]) / 8;
+        counters["instructions"]
+            + words
+            + counters["roots_scanned"]
+            + counters["minor_slots_traced"]
+    });
+    assert!(large <= 13 * small, "{program} under {collector}: {small} {large}");
 }
