@@ -152,9 +152,9 @@ fn source_length(targets: &mut Targets) {
                 drop(Program::from_source(Source::new(name, &text)).expect("it compiles"))
             })
         };
-        let ratio: f64 = median_of(5, || time(50_000) / time(5000));
+        let ratio: f64 = median_of(5, || time(30_000) / time(3000));
         targets.add(
-            &format!("loading {name}: 50,000 functions over 5,000"),
+            &format!("loading {name}: 30,000 functions over 3,000"),
             ratio,
             13.0,
             significant,

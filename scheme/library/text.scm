@@ -139,7 +139,7 @@
 (define (string->symbol string)
   (unless %symbol-table
     (set! %symbol-table (make-hash-table))
-    (for-each (lambda (symbol) (hash-table-set! %symbol-table (%name symbol) symbol)) (%symbols)))
+    (vector-for-each (lambda (symbol) (hash-table-set! %symbol-table (%name symbol) symbol)) (%symbols)))
   (or (hash-table-ref/default %symbol-table (%bytes string) #f)
       (let ((symbol (%record "symbol" "name" (%clone (%bytes string)))))
         (hash-table-set! %symbol-table (%name symbol) symbol)

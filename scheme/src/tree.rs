@@ -81,7 +81,7 @@ pub(crate) enum Primitive {
     Record(Rc<str>, Rc<[String]>),
     /// Calls the first operand with the elements of the second.
     Apply,
-    /// A list of every symbol that the program mentions.
+    /// An array of every symbol that the program mentions.
     Symbols,
 }
 

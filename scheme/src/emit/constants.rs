@@ -1,6 +1,6 @@
 //! Literals, and the code that builds symbols and quoted data before the program starts.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::label;
@@ -37,8 +37,10 @@ pub(crate) fn literal(datum: &Datum) -> Option<String> {
 
 #[derive(Default)]
 pub(super) struct Constants {
-    /// The global of each symbol.
+    /// The global of each symbol that code mentions.
     symbols: BTreeMap<Rc<str>, String>,
+    /// The place of each symbol of quoted data in the array `r2`. There can be too many for globals.
+    quoted_symbols: BTreeMap<Rc<str>, usize>,
     built: usize,
     code: Vec<String>,
     lists_symbols: bool,
@@ -47,6 +49,10 @@ pub(super) struct Constants {
 impl Constants {
     /// The mnemonic and the operand that load a datum.
     pub(super) fn load(&mut self, datum: &Datum) -> (&'static str, String) {
+        if let Shape::Symbol(name) = &datum.shape {
+            let global: String = format!("symbol.{}", label(&name.text, self.symbols.len()));
+            return ("getg", self.symbols.entry(name.text.clone()).or_insert(global).clone());
+        }
         self.load_atom(datum).unwrap_or_else(|| {
             self.built += 1;
             self.build(datum);
@@ -58,7 +64,7 @@ impl Constants {
         })
     }
 
-    /// The global that holds a list of all the symbols.
+    /// The global that holds an array of all the symbols.
     pub(super) fn all_symbols(&mut self) -> &'static str {
         self.lists_symbols = true;
         "all.symbols"
@@ -66,19 +72,15 @@ impl Constants {
 
     fn load_atom(&mut self, datum: &Datum) -> Option<(&'static str, String)> {
         match &datum.shape {
-            Shape::Symbol(name) => {
-                let number: usize = self.symbols.len();
-                Some((
-                    "getg",
-                    self.symbols
-                        .entry(name.text.clone())
-                        .or_insert_with(|| format!("symbol.{}", label(&name.text, number)))
-                        .clone(),
-                ))
-            }
+            Shape::Symbol(name) => Some(("get", format!("r2, {}", self.place_of(&name.text)))),
             Shape::Text(text) if !text.is_ascii() => None,
             _ => Some(("loadc", literal(datum)?)),
         }
+    }
+
+    fn place_of(&mut self, symbol: &Rc<str>) -> usize {
+        let next: usize = self.quoted_symbols.len();
+        *self.quoted_symbols.entry(symbol.clone()).or_insert(next)
     }
 
     /// Leaves a datum in `r0`.
@@ -146,18 +148,27 @@ impl Constants {
         "r1".to_owned()
     }
 
-    pub(super) fn finish(self) -> String {
-        let mut code: Vec<String> =
-            Vec::from_iter(self.lists_symbols.then(|| ".global all.symbols".to_owned()));
-        for (name, global) in &self.symbols {
-            code.extend([format!(".global {global}"), format!("loadc r0, {}", quoted_text(name))]);
-            code.extend(["record r0, symbol, r0".to_owned(), format!("setg {global}, r0")]);
-            if self.lists_symbols {
-                code.extend(
-                    ["getg r1, all.symbols", "record r1, pair, r0, r1", "setg all.symbols, r1"]
-                        .map(str::to_owned),
-                );
+    pub(super) fn finish(mut self) -> String {
+        let names: BTreeSet<Rc<str>> =
+            self.symbols.keys().chain(self.quoted_symbols.keys()).cloned().collect();
+        let mut code: Vec<String> = Vec::new();
+        for name in &names {
+            code.extend([
+                format!("loadc r0, {}", quoted_text(name)),
+                "record r0, symbol, r0".to_owned(),
+            ]);
+            if let Some(global) = self.symbols.get(name) {
+                code.extend([format!(".global {global}"), format!("setg {global}, r0")]);
             }
+            if self.lists_symbols || self.quoted_symbols.contains_key(name) {
+                code.push(format!("set r2, {}, r0", self.place_of(name)));
+            }
+        }
+        if self.lists_symbols || !self.quoted_symbols.is_empty() {
+            code.insert(0, format!("array r2, {}, nil", self.quoted_symbols.len()));
+        }
+        if self.lists_symbols {
+            code.extend([".global all.symbols", "setg all.symbols, r2"].map(str::to_owned));
         }
         let lines: String =
             code.into_iter().chain(self.code).map(|line: String| format!("    {line}\n")).collect();

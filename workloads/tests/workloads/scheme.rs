@@ -275,6 +275,8 @@ fn long_and_wide_programs_compile_and_deep_ones_are_refused() {
     let numbers = |count| numbered(count, &|n| n.to_string());
     assert_prints(&format!("(display (apply + '({})))", numbers(100_000)), "4999950000");
     assert_prints(&format!("(display (+ {}))", numbers(3000)), "4498500");
+    let symbols = numbered(100_000, &|n| format!("symbol-{n}"));
+    assert_prints(&format!("(display (length (memq 'symbol-99990 '({symbols}))))"), "10");
     assert_prints(&format!("(display (length `({} ,1)))", numbers(5000)), "5001");
     let (bindings, names) =
         (numbered(400, &|n| format!("(v{n} (* {n} 1))")), numbered(400, &|n| format!("v{n}")));
