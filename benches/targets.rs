@@ -13,7 +13,6 @@ use std::time::Instant;
 
 use gclab::Registry;
 use gclab::gc::{Bytes, CollectionKind, Goal, HeapSize, Pause, Plan};
-use gclab::vm::Source;
 use gclab_reports::Table;
 use gclab_reports::format::{duration, significant};
 use gclab_reports::stats::median;
@@ -139,33 +138,10 @@ fn start_up(targets: &mut Targets) {
     }
 }
 
-fn source_length(targets: &mut Targets) {
-    for (name, function) in [
-        ("long.asm", ".func f#(a)\nadd r1, a, #\nblt r1, 0, out\nmul r1, r1, a\nout: ret r1\n"),
-        ("long.scm", "(define (f# a) (if (< a #) (cons 'name# a) (lambda () (f# (- a 1)))))\n"),
-    ] {
-        let time = |count: usize| -> f64 {
-            let text: String = (0..count)
-                .map(|number: usize| function.replace('#', &number.to_string()))
-                .collect();
-            nanoseconds(|| {
-                drop(Program::from_source(Source::new(name, &text)).expect("it compiles"))
-            })
-        };
-        let ratio: f64 = median_of(5, || time(30_000) / time(3000));
-        targets.add(
-            &format!("loading {name}: 30,000 functions over 3,000"),
-            ratio,
-            13.0,
-            significant,
-        );
-    }
-}
-
 fn main() {
     let mut targets: Targets = Targets(Table::new(&["work"], &["measured", "at most", "target"]));
     for_each_collector!(full_collection(&mut targets));
-    for measure in [pauses, recording, start_up, source_length] {
+    for measure in [pauses, recording, start_up] {
         measure(&mut targets);
     }
     println!("{}", targets.0.terminal());

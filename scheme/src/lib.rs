@@ -14,6 +14,9 @@ mod tree;
 /// The compiler recurses on nested forms, so it runs on a stack that holds the deepest allowed.
 const STACK_BYTES: usize = 256 << 20;
 
+/// The assembly is several times longer than its source, and the machine limits that.
+const MAX_SOURCE_MIB: usize = 4;
+
 /// A mistake in a program, or a feature that is not supported.
 #[derive(Clone, Debug)]
 pub struct Error {
@@ -27,6 +30,10 @@ pub struct Error {
 
 /// Compiles a program. `name` is what the assembly's line marks call its file.
 pub fn compile(name: &str, text: &str) -> Result<String, Error> {
+    if text.len() > MAX_SOURCE_MIB << 20 {
+        let message: String = format!("a Scheme program may be at most {MAX_SOURCE_MIB} MiB");
+        return Err(Error { offset: 0, message, hint: "read large data from --input".to_owned() });
+    }
     let work = || -> Result<String, Error> {
         let mut program: tree::Program =
             expand::expand(&reader::read(text, datum::Origin::Program)?)?;

@@ -297,6 +297,7 @@ fn long_and_wide_programs_compile_and_deep_ones_are_refused() {
     ] {
         assert!(compiled(&text).unwrap_err().contains("nests too deeply"));
     }
+    assert!(compiled(&"(f)\n".repeat(1_100_000)).unwrap_err().contains("at most 4 MiB"));
 }
 
 #[test]
