@@ -201,7 +201,7 @@ impl Memory {
     }
 
     /// The slice or float that a wide word in the heap refers to.
-    #[inline]
+    #[inline(always)]
     pub fn unbox(&self, word: Word) -> Value {
         let first: Word = self.load(word.address().field(0));
         match word.as_slice() {

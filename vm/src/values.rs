@@ -166,6 +166,12 @@ fn equal_sequences(memory: &Memory, left: Value, right: Value) -> bool {
 
 /// The order of two values: `None` if they have no order, and `Some(None)` if one is a NaN.
 pub(crate) fn compare(memory: &Memory, left: Value, right: Value) -> Option<Option<Ordering>> {
+    compare_scalars(left, right).or_else(|| Some(Some(memory.text(left)?.cmp(memory.text(right)?))))
+}
+
+/// As [`compare`], for two numbers or two characters.
+#[inline(always)]
+pub(crate) fn compare_scalars(left: Value, right: Value) -> Option<Option<Ordering>> {
     match (left.word.as_int(), right.word.as_int()) {
         (Some(left), Some(right)) => return Some(Some(left.cmp(&right))),
         (Some(left), None) => return Some(compare_mixed(left, right.as_float()?)),
@@ -177,10 +183,7 @@ pub(crate) fn compare(memory: &Memory, left: Value, right: Value) -> Option<Opti
     if let Some(left) = left.as_float() {
         return Some(left.partial_cmp(&right.as_float()?));
     }
-    if let Some(left) = as_character(left.word) {
-        return Some(Some(left.cmp(&as_character(right.word)?)));
-    }
-    Some(Some(memory.text(left)?.cmp(memory.text(right)?)))
+    Some(Some(as_character(left.word)?.cmp(&as_character(right.word)?)))
 }
 
 /// Whether an order makes `lt`, `le`, `gt`, `ge` or one of their branches true.
@@ -199,6 +202,7 @@ pub(crate) fn satisfies(opcode: Opcode, order: Option<Ordering>) -> bool {
 }
 
 /// Exact, even where the integer has more bits than a float holds.
+#[inline(always)]
 fn compare_mixed(int: i64, float: f64) -> Option<Ordering> {
     Some((int as f64).partial_cmp(&float)?.then(int.cmp(&(float as i64))))
 }

@@ -5,9 +5,13 @@
 
 use gclab_gc::Collector;
 
+use super::chain::{End, Links, define_link};
 use super::op::Op;
-use super::state::{Flow, State};
+use super::state::{Flow, Shared, State, Window};
 use crate::isa::Opcode;
+
+/// The most instructions that one handler does.
+pub(super) const LONGEST_RUN: u64 = 3;
 
 macro_rules! handlers {
     (
@@ -24,32 +28,34 @@ macro_rules! handlers {
         const RUNS: &[(Handler, &[Handler])] =
             &[$((Handler::$fused, &[Handler::$first $(, Handler::$rest)+]),)*];
 
+        $(const _: () = assert!([Handler::$first $(, Handler::$rest)+].len() as u64 <= LONGEST_RUN);)*
+
         /// Each single handler as a function, under its variant's name.
         #[expect(non_snake_case)]
         mod single {
             use super::*;
             $(
                 #[inline(always)]
-                pub(super) fn $single<C: Collector>(state: &mut State<'_, C>, op: &Op) -> Option<Flow> {
+                pub(super) fn $single<C: Collector>(state: &mut State<'_, '_, C>, op: &Op) -> Option<Flow> {
                     state.$method$(::<$argument>)?(op)
                 }
             )*
         }
 
-        /// Runs one handler.
-        #[inline(always)]
-        pub(super) fn dispatch<C: Collector>(state: &mut State<'_, C>) -> Option<Flow> {
-            let op: &Op = state.ops.get(state.pc)?;
-            match op.handler {
-                $(Handler::$single => single::$single(state, op),)*
-                $(Handler::$fused => {
-                    let mut flow: Flow = single::$first(state, op)?;
-                    $(if flow == Flow::Next {
-                        flow = single::$rest(state, state.ops.get(state.pc)?)?;
-                    })+
-                    Some(flow)
-                })*
-            }
+        /// Each handler as a link of a chain, under its variant's name.
+        #[expect(non_snake_case)]
+        mod link {
+            use super::*;
+            $(define_link!($single = single::$single);)*
+            $(define_link!($fused = single::$first $(, single::$rest)+);)*
+        }
+
+        /// The links, compiled for one collector.
+        pub(super) const fn links<C: Collector>() -> Links<C> {
+            let mut links: Links<C> = [link::General; 256];
+            $(links[Handler::$single as usize] = link::$single;)*
+            $(links[Handler::$fused as usize] = link::$fused;)*
+            links
         }
     };
 }
@@ -84,6 +90,14 @@ handlers! {
         Rem => compute<{ Opcode::Rem as u8 }>,
         QuotImmediate => compute_immediate<{ Opcode::Quot as u8 }>,
         RemImmediate => compute_immediate<{ Opcode::Rem as u8 }>,
+        Or => compute<{ Opcode::Or as u8 }>,
+        Xor => compute<{ Opcode::Xor as u8 }>,
+        Shl => compute<{ Opcode::Shl as u8 }>,
+        Shr => compute<{ Opcode::Shr as u8 }>,
+        OrImmediate => compute_immediate<{ Opcode::Or as u8 }>,
+        XorImmediate => compute_immediate<{ Opcode::Xor as u8 }>,
+        ShlImmediate => compute_immediate<{ Opcode::Shl as u8 }>,
+        ShrImmediate => compute_immediate<{ Opcode::Shr as u8 }>,
         Character => character,
         ComputeAny => compute_any,
         Not => not,

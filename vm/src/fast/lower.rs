@@ -161,6 +161,10 @@ impl Lowering<'_> {
             Opcode::Quot => (Handler::Quot, Handler::QuotImmediate),
             Opcode::Rem => (Handler::Rem, Handler::RemImmediate),
             Opcode::And => (Handler::And, Handler::AndImmediate),
+            Opcode::Or => (Handler::Or, Handler::OrImmediate),
+            Opcode::Xor => (Handler::Xor, Handler::XorImmediate),
+            Opcode::Shl => (Handler::Shl, Handler::ShlImmediate),
+            Opcode::Shr => (Handler::Shr, Handler::ShrImmediate),
             _ => return None,
         };
         self.binary(self.unary(registers)?, 2, immediate)

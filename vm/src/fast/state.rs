@@ -1,29 +1,38 @@
-//! The machine's hot state, held in locals while the fast executor runs.
+//! The machine's hot state, as handlers see it while the fast executor runs.
 
 use std::cell::Cell;
 
 use gclab_gc::{Collector, Heap, Site, Value, Word};
 
+use super::chain::Links;
 use super::op::{Either, Op, Register};
-use crate::Machine;
 use crate::code::Code;
 use crate::machine::stack::{HEADER, WINDOW};
 
 /// The stack from a frame's base. Its fixed length spares registers a bounds check.
 pub(super) type Window = [Cell<u64>; WINDOW];
 
-pub(super) struct State<'a, C: Collector> {
+/// What the links of a chain reach through one pointer.
+pub(super) struct Shared<'a, C: Collector> {
+    pub(super) links: &'a Links<C>,
     pub(super) ops: &'a [Op],
-    pub(super) pc: usize,
-    pub(super) window: &'a Window,
     pub(super) base: usize,
     pub(super) sp: usize,
-    pub(super) fuel: i64,
     pub(super) stack: &'a [Cell<u64>],
     pub(super) heap: &'a mut Heap<C>,
     pub(super) code: &'a Code,
-    pub(super) globals: &'a mut Vec<Value>,
-    pub(super) constants: &'a Vec<Value>,
+    pub(super) globals: &'a mut [Value],
+    pub(super) constants: &'a [Value],
+}
+
+/// What one link hands to the next.
+pub(super) struct State<'s, 'a, C: Collector> {
+    pub(super) shared: &'s mut Shared<'a, C>,
+    pub(super) window: &'a Window,
+    /// The ops from the running one to the last.
+    pub(super) rest: &'a [Op],
+    /// Each instruction takes one.
+    pub(super) fuel: i64,
 }
 
 /// Reads a slot. The second word is touched only when it matters.
@@ -60,36 +69,24 @@ impl Register {
     }
 }
 
-impl<'a, C: Collector> State<'a, C> {
-    #[inline(always)]
-    pub(super) fn new(machine: &'a mut Machine, heap: &'a mut Heap<C>, fuel: i64) -> Option<Self> {
-        let (base, sp): (usize, usize) = (machine.stack.base, machine.stack.sp);
-        let stack: &[Cell<u64>] = Cell::from_mut(&mut machine.stack.words[..]).as_slice_of_cells();
-        (fuel >= 0).then_some(State {
-            ops: &machine.code.fast.ops,
-            pc: machine.pc,
-            window: stack.get(base..)?.first_chunk()?,
-            base,
-            sp,
-            fuel,
-            stack,
-            heap,
-            code: &machine.code,
-            globals: &mut machine.globals,
-            constants: &machine.constants,
-        })
-    }
-
+impl<'a, C: Collector> Shared<'a, C> {
     /// `None` if the stack must grow first.
     #[inline(always)]
     pub(super) fn window_at(&self, base: usize) -> Option<&'a Window> {
         let base: usize = base as u32 as usize;
         self.stack.get(base..base + WINDOW)?.first_chunk()
     }
+}
+
+impl<C: Collector> State<'_, '_, C> {
+    #[inline(always)]
+    pub(super) fn pc(&self) -> usize {
+        self.shared.ops.len() - self.rest.len()
+    }
 
     #[inline(always)]
     pub(super) fn site(&self) -> Site {
-        Site(self.pc as u32)
+        Site(self.pc() as u32)
     }
 
     #[inline(always)]
@@ -121,7 +118,8 @@ impl<'a, C: Collector> State<'a, C> {
     /// Ends an instruction that goes on to the next.
     #[inline(always)]
     pub(super) fn next(&mut self) -> Option<Flow> {
-        self.pc += 1;
+        self.rest = &self.rest[1..];
+        self.fuel -= 1;
         Some(Flow::Next)
     }
 
@@ -143,7 +141,7 @@ impl<'a, C: Collector> State<'a, C> {
     pub(super) fn give_unboxed(&mut self, register: Register, word: Word) -> Option<Flow> {
         if word.is_wide() {
             std::hint::cold_path();
-            return self.give(register, self.heap.memory.unbox(word));
+            return self.give(register, self.shared.heap.memory.unbox(word));
         }
         self.give_word(register, word)
     }
@@ -151,9 +149,9 @@ impl<'a, C: Collector> State<'a, C> {
     /// Ends an instruction that goes elsewhere.
     #[inline(always)]
     pub(super) fn jump(&mut self, target: u32) -> Option<Flow> {
-        self.fuel += i64::from(target) - self.pc as i64 - 1;
-        self.pc = target as usize;
-        (self.fuel >= 0).then_some(Flow::Jumped)
+        self.rest = &self.shared.ops[target as usize..];
+        self.fuel -= 1;
+        Some(Flow::Jumped)
     }
 
     #[inline(always)]

@@ -1,3 +1,5 @@
+use gclab_gc::collectors::NoGc;
+
 use crate::harness::*;
 
 #[test]
@@ -131,5 +133,18 @@ fn the_instruction_limit_is_exact() {
             assert_eq!(ran.counters["instructions"], limit);
             assert_eq!(ran.problem.is_empty(), limit == 2002, "{limit}: {}", ran.problem);
         }
+    }
+}
+
+#[test]
+fn the_instruction_limit_is_exact_inside_a_fused_run() {
+    // Each call but the last runs `ble`, a fused `mov`, `sub` and `call`, and `ret`.
+    let recursive = "mov r0, 40 | call 1, down | ret | .func down(r0) | ble r0, 0, done
+        mov r1, r0 | sub r0, r1, 1 | call 1, down | done: ret";
+    let all = 3 + 40 * 5 + 2;
+    for limit in 0..=all {
+        let ran = run_with::<NoGc>(recursive, Conditions { max_instructions: limit, ..ROOMY });
+        assert_eq!(ran.counters["instructions"], limit);
+        assert_eq!(ran.problem.is_empty(), limit == all, "{limit}: {}", ran.problem);
     }
 }

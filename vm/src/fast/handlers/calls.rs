@@ -8,7 +8,7 @@ use crate::limits::REGISTER_ARGUMENTS;
 use crate::machine::stack::{ENVIRONMENT, HEADER, LINK, RETURN};
 use crate::values;
 
-impl<'a, C: Collector> State<'a, C> {
+impl<'a, C: Collector> State<'_, 'a, C> {
     /// `x` is the callee's entry, and `k` its frame size.
     #[inline(always)]
     pub(in crate::fast) fn call<const ARGUMENTS: usize>(&mut self, op: &Op) -> Option<Flow> {
@@ -36,7 +36,7 @@ impl<'a, C: Collector> State<'a, C> {
     /// The arguments are already where the callee expects them.
     #[inline(always)]
     pub(in crate::fast) fn tail_call(&mut self, op: &Op) -> Option<Flow> {
-        self.sp = self.base + op.k as usize;
+        self.shared.sp = self.shared.base + op.k as usize;
         self.jump(op.x)
     }
 
@@ -45,7 +45,7 @@ impl<'a, C: Collector> State<'a, C> {
         let closure: Word = self.word(op.b);
         let entry: Entry = self.entry(closure, op)?;
         self.window[ENVIRONMENT].set(closure.0);
-        self.sp = self.base + usize::from(entry.frame_size);
+        self.shared.sp = self.shared.base + usize::from(entry.frame_size);
         self.jump(entry.pc)
     }
 
@@ -67,21 +67,22 @@ impl<'a, C: Collector> State<'a, C> {
 
     #[inline(always)]
     fn entry(&self, closure: Word, op: &Op) -> Option<Entry> {
-        let closure: Ref = values::as_closure(&self.heap.memory, closure)?;
-        let function: i64 = self.heap.memory.load(closure.field(0)).as_int()?;
-        let entry: Entry = *self.code.fast.entries.get(function as usize)?;
+        let closure: Ref = values::as_closure(&self.shared.heap.memory, closure)?;
+        let function: i64 = self.shared.heap.memory.load(closure.field(0)).as_int()?;
+        let entry: Entry = *self.shared.code.fast.entries.get(function as usize)?;
         (entry.arity == u16::from(op.c.0)).then_some(entry)
     }
 
     #[inline(always)]
     fn push_frame(&mut self, arguments: usize, frame_size: usize) -> Option<()> {
-        let window: &Window = self.window_at(self.sp)?;
-        window[RETURN].set(self.pc as u64 + 1);
-        window[LINK].set(self.base as u64);
+        let window: &Window = self.shared.window_at(self.shared.sp)?;
+        window[RETURN].set(self.pc() as u64 + 1);
+        window[LINK].set(self.shared.base as u64);
         for register in (0..arguments.min(REGISTER_ARGUMENTS)).map(Register::number) {
             copy(self.window, register, window, register);
         }
-        (self.window, self.base, self.sp) = (window, self.sp, self.sp + frame_size);
+        (self.window, self.shared.base, self.shared.sp) =
+            (window, self.shared.sp, self.shared.sp + frame_size);
         Some(())
     }
 
@@ -90,7 +91,8 @@ impl<'a, C: Collector> State<'a, C> {
     fn pop_frame(&mut self) -> Option<&'a Window> {
         let (finished, base): (&Window, usize) =
             (self.window, self.window[LINK].get() as u32 as usize);
-        (self.window, self.sp, self.base) = (self.window_at(base)?, self.base, base);
+        (self.window, self.shared.sp, self.shared.base) =
+            (self.shared.window_at(base)?, self.shared.base, base);
         Some(finished)
     }
 }

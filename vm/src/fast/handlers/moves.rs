@@ -8,7 +8,7 @@ use crate::fast::op::Op;
 use crate::fast::state::{Flow, State, copy, load, store};
 use crate::machine::stack::{ENVIRONMENT, SLOT};
 
-impl<'a, C: Collector> State<'a, C> {
+impl<'a, C: Collector> State<'_, 'a, C> {
     #[inline(always)]
     pub(in crate::fast) fn general(&mut self, _: &Op) -> Option<Flow> {
         None
@@ -27,30 +27,30 @@ impl<'a, C: Collector> State<'a, C> {
 
     #[inline(always)]
     pub(in crate::fast) fn constant(&mut self, op: &Op) -> Option<Flow> {
-        self.give(op.a, *self.constants.get(op.x as usize)?)
+        self.give(op.a, *self.shared.constants.get(op.x as usize)?)
     }
 
     #[inline(always)]
     pub(in crate::fast) fn get_global(&mut self, op: &Op) -> Option<Flow> {
-        self.give(op.a, *self.globals.get(op.x as usize)?)
+        self.give(op.a, *self.shared.globals.get(op.x as usize)?)
     }
 
     #[inline(always)]
     pub(in crate::fast) fn set_global(&mut self, op: &Op) -> Option<Flow> {
-        *self.globals.get_mut(op.x as usize)? = self.input(op.inputs[0]);
+        *self.shared.globals.get_mut(op.x as usize)? = self.input(op.inputs[0]);
         self.next()
     }
 
     /// `x` is the local's offset in the frame.
     #[inline(always)]
     pub(in crate::fast) fn get_local(&mut self, op: &Op) -> Option<Flow> {
-        let [word, extra]: &[Cell<u64>; SLOT] = self.slot(self.base + op.x as usize)?;
+        let [word, extra]: &[Cell<u64>; SLOT] = self.slot(self.shared.base + op.x as usize)?;
         self.give(op.a, load(word, extra))
     }
 
     #[inline(always)]
     pub(in crate::fast) fn set_local(&mut self, op: &Op) -> Option<Flow> {
-        let [word, extra]: &[Cell<u64>; SLOT] = self.slot(self.base + op.x as usize)?;
+        let [word, extra]: &[Cell<u64>; SLOT] = self.slot(self.shared.base + op.x as usize)?;
         store(word, extra, self.input(op.inputs[0]));
         self.next()
     }
@@ -59,7 +59,7 @@ impl<'a, C: Collector> State<'a, C> {
     #[inline(always)]
     pub(in crate::fast) fn get_capture(&mut self, op: &Op) -> Option<Flow> {
         let closure: Ref = Word(self.window[ENVIRONMENT].get()).as_object()?;
-        self.give_unboxed(op.a, self.heap.memory.load(closure.field(op.x as usize)))
+        self.give_unboxed(op.a, self.shared.heap.memory.load(closure.field(op.x as usize)))
     }
 
     #[inline(always)]
@@ -69,25 +69,25 @@ impl<'a, C: Collector> State<'a, C> {
 
     #[inline(always)]
     pub(in crate::fast) fn push(&mut self, op: &Op) -> Option<Flow> {
-        let [word, extra]: &[Cell<u64>; SLOT] = self.slot(self.sp)?;
+        let [word, extra]: &[Cell<u64>; SLOT] = self.slot(self.shared.sp)?;
         store(word, extra, self.input(op.inputs[0]));
-        self.sp += SLOT;
+        self.shared.sp += SLOT;
         self.next()
     }
 
     /// `x` is the frame's size without its working stack.
     #[inline(always)]
     pub(in crate::fast) fn pop(&mut self, op: &Op) -> Option<Flow> {
-        if self.sp == self.base + op.x as usize {
+        if self.shared.sp == self.shared.base + op.x as usize {
             return None;
         }
-        let [word, extra]: &[Cell<u64>; SLOT] = self.slot(self.sp - SLOT)?;
-        self.sp -= SLOT;
+        let [word, extra]: &[Cell<u64>; SLOT] = self.slot(self.shared.sp - SLOT)?;
+        self.shared.sp -= SLOT;
         self.give(op.a, load(word, extra))
     }
 
     #[inline(always)]
     fn slot(&self, position: usize) -> Option<&'a [Cell<u64>; SLOT]> {
-        self.stack.get(position..)?.first_chunk()
+        self.shared.stack.get(position..)?.first_chunk()
     }
 }

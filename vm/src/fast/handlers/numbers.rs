@@ -21,7 +21,16 @@ fn are_ints(left: Word, right: Word) -> bool {
     Word(left.0 | right.0).is_int()
 }
 
-impl<C: Collector> State<'_, C> {
+/// Gives up on remainders. They need a call, for which a link would save registers on every path.
+#[inline(always)]
+fn inline_on_floats<const OPCODE: u8>(left: f64, right: f64) -> Option<Value> {
+    match const { opcode(OPCODE) } {
+        Opcode::Mod | Opcode::Rem => None,
+        other => on_floats(other, left, right),
+    }
+}
+
+impl<C: Collector> State<'_, '_, C> {
     /// On the registers `b` and `c`.
     #[inline(always)]
     pub(in crate::fast) fn compute<const OPCODE: u8>(&mut self, op: &Op) -> Option<Flow> {
@@ -32,7 +41,7 @@ impl<C: Collector> State<'_, C> {
         std::hint::cold_path();
         let (left, right): (f64, f64) =
             (values::as_number(self.value(op.b))?, values::as_number(self.value(op.c))?);
-        self.give(op.a, on_floats(const { opcode(OPCODE) }, left, right)?)
+        self.give(op.a, inline_on_floats::<OPCODE>(left, right)?)
     }
 
     /// On the register `b` and the integer `k`.
@@ -41,14 +50,9 @@ impl<C: Collector> State<'_, C> {
         let left: Word = self.word(op.b);
         if !left.is_int() {
             std::hint::cold_path();
-            return self.give(
-                op.a,
-                on_floats(
-                    const { opcode(OPCODE) },
-                    self.value(op.b).as_float()?,
-                    Word(op.k).as_int()? as f64,
-                )?,
-            );
+            let (left, right): (f64, f64) =
+                (self.value(op.b).as_float()?, Word(op.k).as_int()? as f64);
+            return self.give(op.a, inline_on_floats::<OPCODE>(left, right)?);
         }
         self.give_word(op.a, on_integers(const { opcode(OPCODE) }, left, Word(op.k & !7))?)
     }
@@ -57,7 +61,7 @@ impl<C: Collector> State<'_, C> {
     #[inline(always)]
     pub(in crate::fast) fn compute_any(&mut self, op: &Op) -> Option<Flow> {
         let (left, right): (Value, Value) = (self.input(op.inputs[0]), self.input(op.inputs[1]));
-        self.give(op.a, compute_any(&self.heap.memory, opcode(op.x as u8), left, right)?)
+        self.give(op.a, compute_any(&self.shared.heap.memory, opcode(op.x as u8), left, right)?)
     }
 
     #[inline(always)]
@@ -75,7 +79,7 @@ impl<C: Collector> State<'_, C> {
 
     #[inline(always)]
     pub(in crate::fast) fn hash(&mut self, op: &Op) -> Option<Flow> {
-        self.give_word(op.a, values::hash(&self.heap.memory, self.value(op.b))?)
+        self.give_word(op.a, values::hash(&self.shared.heap.memory, self.value(op.b))?)
     }
 
     #[inline(always)]
@@ -90,7 +94,8 @@ impl<C: Collector> State<'_, C> {
 
     #[inline(always)]
     pub(in crate::fast) fn branch_equal<const WANTED: bool>(&mut self, op: &Op) -> Option<Flow> {
-        let equal: bool = values::equal(&self.heap.memory, self.value(op.b), self.value(op.c));
+        let equal: bool =
+            values::equal(&self.shared.heap.memory, self.value(op.b), self.value(op.c));
         self.branch(equal == WANTED, op.x)
     }
 
@@ -109,13 +114,7 @@ impl<C: Collector> State<'_, C> {
             return self.branch_on::<OPCODE>(Some((left.0 as i64).cmp(&(right.0 as i64))), op);
         }
         std::hint::cold_path();
-        let order: Option<Ordering> = match (self.value(op.b), self.value(op.c)) {
-            (left, right) if left.word == Word::FLOAT && right.word == Word::FLOAT => {
-                f64::from_bits(left.extra).partial_cmp(&f64::from_bits(right.extra))
-            }
-            (left, right) => values::compare(&self.heap.memory, left, right)?,
-        };
-        self.branch_on::<OPCODE>(order, op)
+        self.branch_on::<OPCODE>(values::compare_scalars(self.value(op.b), self.value(op.c))?, op)
     }
 
     /// `k` is an integer or a character. Two of either are in the order of their words.
@@ -128,7 +127,7 @@ impl<C: Collector> State<'_, C> {
         if !values::are_alike(left, Word(op.k)) {
             std::hint::cold_path();
             return self.branch_on::<OPCODE>(
-                values::compare(&self.heap.memory, self.value(op.b), Value::narrow(Word(op.k)))?,
+                values::compare_scalars(self.value(op.b), Value::narrow(Word(op.k)))?,
                 op,
             );
         }
@@ -144,14 +143,14 @@ impl<C: Collector> State<'_, C> {
     #[inline(always)]
     pub(in crate::fast) fn branch_record<const WANTED: bool>(&mut self, op: &Op) -> Option<Flow> {
         let is: bool =
-            values::as_record(&self.heap.memory, self.word(op.b), Header(op.k)).is_some();
+            values::as_record(&self.shared.heap.memory, self.word(op.b), Header(op.k)).is_some();
         self.branch(is == WANTED, op.x)
     }
 
     /// `k` is the type's number.
     #[inline(always)]
     pub(in crate::fast) fn branch_type<const WANTED: bool>(&mut self, op: &Op) -> Option<Flow> {
-        let is: bool = Type::of(&self.heap.memory, self.word(op.b)) as u64 == op.k;
+        let is: bool = Type::of(&self.shared.heap.memory, self.word(op.b)) as u64 == op.k;
         self.branch(is == WANTED, op.x)
     }
 }

@@ -10,7 +10,7 @@ use crate::values;
 /// A longer array is worth the general executor's time.
 const SHORT_ARRAY: u64 = 1 << 12;
 
-impl<C: Collector> State<'_, C> {
+impl<C: Collector> State<'_, '_, C> {
     /// An object with the header `k` and the registers `b` and `c` as its fields.
     #[inline(always)]
     pub(in crate::fast) fn new_pair(&mut self, op: &Op) -> Option<Flow> {
@@ -32,7 +32,7 @@ impl<C: Collector> State<'_, C> {
         if Word(fields.iter().fold(0, |bits: u64, field: &Word| bits | field.0)).is_wide() {
             return None;
         }
-        let object: Ref = self.heap.allocate_fields(Header(op.k), &fields).ok()?;
+        let object: Ref = self.shared.heap.allocate_fields(Header(op.k), &fields).ok()?;
         self.give_word(op.a, Word::object(object))
     }
 
@@ -47,20 +47,22 @@ impl<C: Collector> State<'_, C> {
         let fill = |memory: &mut Memory, array: Ref| {
             memory.fill(array.field(0), Words(length as usize), element);
         };
-        let array: Ref = self.heap.allocate(header, fill).ok()?;
+        let array: Ref = self.shared.heap.allocate(header, fill).ok()?;
         self.give_word(op.a, Word::object(array))
     }
 
     /// `k` is the record's shape, and `x` the field.
     #[inline(always)]
     pub(in crate::fast) fn get_field(&mut self, op: &Op) -> Option<Flow> {
-        let record: Ref = values::as_record(&self.heap.memory, self.word(op.b), Header(op.k))?;
-        self.give_unboxed(op.a, self.heap.memory.load(record.field(op.x as usize)))
+        let record: Ref =
+            values::as_record(&self.shared.heap.memory, self.word(op.b), Header(op.k))?;
+        self.give_unboxed(op.a, self.shared.heap.memory.load(record.field(op.x as usize)))
     }
 
     #[inline(always)]
     pub(in crate::fast) fn set_field(&mut self, op: &Op) -> Option<Flow> {
-        let record: Ref = values::as_record(&self.heap.memory, self.word(op.b), Header(op.k))?;
+        let record: Ref =
+            values::as_record(&self.shared.heap.memory, self.word(op.b), Header(op.k))?;
         self.store_input(record, op.x as usize, op.inputs[0])
     }
 
@@ -69,22 +71,22 @@ impl<C: Collector> State<'_, C> {
         let mut word: Word = self.input_word(input);
         if word.is_wide() {
             std::hint::cold_path();
-            word = self.heap.word_for(self.input(input), self.site()).ok()?;
+            word = self.shared.heap.word_for(self.input(input), self.site()).ok()?;
         }
-        self.heap.store(owner, index, word, self.site());
+        self.shared.heap.store(owner, index, word, self.site());
         self.next()
     }
 
     #[inline(always)]
     fn sequence(&self, op: &Op) -> Option<Sequence> {
-        self.heap.memory.sequence(self.value(op.b))
+        self.shared.heap.memory.sequence(self.value(op.b))
     }
 
     /// The register `b`, if it is a whole array with an element `index`.
     #[inline(always)]
     fn element(&self, op: &Op, index: i64) -> Option<Ref> {
         let array: Ref = self.word(op.b).as_object()?;
-        self.heap.memory.header(array).has_element(index).then_some(array)
+        self.shared.heap.memory.header(array).has_element(index).then_some(array)
     }
 
     #[inline(always)]
@@ -107,14 +109,16 @@ impl<C: Collector> State<'_, C> {
     #[inline(always)]
     fn get_at(&mut self, op: &Op, index: i64) -> Option<Flow> {
         if let Some(array) = self.element(op, index) {
-            return self.give_unboxed(op.a, self.heap.memory.load(array.field(index as usize)));
+            return self
+                .give_unboxed(op.a, self.shared.heap.memory.load(array.field(index as usize)));
         }
         let sequence: Sequence = self.sequence(op)?;
         let item: usize = sequence.position(index)?;
         if sequence.kind == Kind::Array {
-            return self.give_unboxed(op.a, self.heap.memory.load(sequence.parent.field(item)));
+            return self
+                .give_unboxed(op.a, self.shared.heap.memory.load(sequence.parent.field(item)));
         }
-        self.give_word(op.a, Word::int(self.heap.memory.byte(sequence.parent, item).into()))
+        self.give_word(op.a, Word::int(self.shared.heap.memory.byte(sequence.parent, item).into()))
     }
 
     /// The inputs are the index and the item.
@@ -126,7 +130,7 @@ impl<C: Collector> State<'_, C> {
             Kind::Array => self.store_input(sequence.parent, item, op.inputs[1]),
             Kind::Buffer => {
                 let byte: u8 = self.input_word(op.inputs[1]).as_int()?.try_into().ok()?;
-                self.heap.memory.set_byte(sequence.parent, item, byte);
+                self.shared.heap.memory.set_byte(sequence.parent, item, byte);
                 self.next()
             }
             _ => None,
@@ -140,13 +144,13 @@ impl<C: Collector> State<'_, C> {
 
     #[inline(always)]
     pub(in crate::fast) fn get_float(&mut self, op: &Op) -> Option<Flow> {
-        self.give(op.a, float(f64::from_bits(self.heap.memory.load(self.raw_float(op)?).0)))
+        self.give(op.a, float(f64::from_bits(self.shared.heap.memory.load(self.raw_float(op)?).0)))
     }
 
     #[inline(always)]
     pub(in crate::fast) fn set_float(&mut self, op: &Op) -> Option<Flow> {
         let number: f64 = values::as_number(self.input(op.inputs[1]))?;
-        self.heap.memory.store(self.raw_float(op)?, Word(number.to_bits()));
+        self.shared.heap.memory.store(self.raw_float(op)?, Word(number.to_bits()));
         self.next()
     }
 
@@ -157,8 +161,11 @@ impl<C: Collector> State<'_, C> {
             self.sequence(op).filter(|whole: &Sequence| whole.kind != Kind::Buffer)?;
         let (start, end): (Word, Word) =
             (self.input_word(op.inputs[0]), self.input_word(op.inputs[1]));
-        let slice: Value =
-            self.heap.slice(whole.part(start.as_int()?, end.as_int()?)?, self.site()).ok()?;
+        let slice: Value = self
+            .shared
+            .heap
+            .slice(whole.part(start.as_int()?, end.as_int()?)?, self.site())
+            .ok()?;
         self.give(op.a, slice)
     }
 }

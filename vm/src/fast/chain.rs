@@ -1,0 +1,84 @@
+//! Running handlers as a chain, in which each is a function that ends by calling the next.
+//!
+//! Each function is compiled alone. So a collector's allocation path and barrier cannot change the code
+//! of the other instructions, as they would in one loop, and bias every comparison of collectors.
+//!
+//! The optimiser turns those last calls into jumps. Rust does not promise that, so a chain ends after
+//! [`CHAIN_LENGTH`] instructions, and the native stack is bounded either way.
+
+use gclab_gc::Collector;
+
+use super::op::Op;
+use super::state::{Shared, State, Window};
+
+/// The fuel of one chain. An unoptimised build keeps a large native frame for each link.
+pub(super) const CHAIN_LENGTH: u64 = if cfg!(debug_assertions) { 64 } else { 2048 };
+
+/// Runs the rest of a chain. The arguments are the fields of a [`State`], apart so that they stay in
+/// the processor's registers.
+pub(super) type Link<C> = for<'a> fn(&mut Shared<'a, C>, &'a Window, &'a [Op], i64) -> End;
+
+/// A link for each value of a [`Handler`](super::fusion::Handler)'s byte.
+pub(super) type Links<C> = [Link<C>; 256];
+
+/// Where a chain ended. If it has fuel left, a handler gave up.
+pub(super) struct End {
+    pub(super) pc: usize,
+    pub(super) fuel: i64,
+}
+
+/// Defines the link that does some handlers in turn, for as long as none jumps.
+macro_rules! define_link {
+    ($name:ident = $($handler:path),+) => {
+        pub(super) fn $name<'a, C: Collector>(
+            shared: &mut Shared<'a, C>,
+            window: &'a Window,
+            rest: &'a [Op],
+            fuel: i64,
+        ) -> End {
+            let mut state: State<'_, 'a, C> = State { shared, window, rest, fuel };
+            // The sentinel follows every run. Saying so once spares the bounds checks below.
+            if rest.len() <= [$(stringify!($handler)),+].len() {
+                return state.end();
+            }
+            $(
+                let op: &Op = &state.rest[0];
+                match $handler(&mut state, op) {
+                    Some(Flow::Next) => {}
+                    Some(Flow::Jumped) => return state.go_on(),
+                    None => return state.end(),
+                }
+            )+
+            state.go_on()
+        }
+    };
+}
+pub(super) use define_link;
+
+impl<C: Collector> State<'_, '_, C> {
+    /// Runs the chain from here, for as long as there is fuel.
+    #[inline(always)]
+    pub(super) fn go_on(self) -> End {
+        match self.rest {
+            [op, ..] if self.fuel > 0 => self.shared.links[op.handler as usize](
+                self.shared,
+                self.window,
+                self.rest,
+                self.fuel,
+            ),
+            _ => self.end(),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn end(self) -> End {
+        end(self.shared.ops.len(), self.rest.len(), self.fuel)
+    }
+}
+
+/// Out of line, so that each link is laid out for the handler's success.
+#[cold]
+#[inline(never)]
+fn end(ops: usize, rest: usize, fuel: i64) -> End {
+    End { pc: ops - rest, fuel }
+}
