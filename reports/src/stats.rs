@@ -44,22 +44,36 @@ pub fn half_width(values: &[f64]) -> Option<f64> {
 /// Two samples of one quantity, under two treatments.
 pub type Pair<'a> = (&'a [f64], &'a [f64]);
 
+/// A sum of independent variances, each with the size of its sample, and Satterthwaite's distribution for
+/// a statistic with that variance. There is no distribution if the sum is 0.
+fn satterthwaite(parts: &[(f64, usize)]) -> (f64, Option<StudentsT>) {
+    let (mut variance, mut spread): (f64, f64) = (0.0, 0.0);
+    for &(part, size) in parts {
+        variance += part;
+        spread += part * part / (size as f64 - 1.0);
+    }
+    (variance, student(variance * variance / spread))
+}
+
+/// What [`satterthwaite`] takes, or `None` if a sample has one value.
+fn variances(pairs: &[Pair<'_>], unit: fn(&[f64]) -> f64) -> Option<Vec<(f64, usize)>> {
+    let samples = pairs.iter().flat_map(|&(left, right): &Pair<'_>| [left, right]);
+    samples
+        .map(|sample: &[f64]| {
+            Some((variance_of_mean(sample)? / unit(sample).powi(2), sample.len()))
+        })
+        .collect()
+}
+
 /// The two-sided p-value of Welch's test, or `None` if a sample has one value. With several pairs,
-/// the test is of the sum of their differences, with Satterthwaite's degrees of freedom.
+/// the test is of the sum of their differences.
 pub fn welch(pairs: &[Pair<'_>]) -> Option<f64> {
-    let (mut difference, mut variance, mut spread): (f64, f64, f64) = (0.0, 0.0, 0.0);
-    for &(left, right) in pairs {
-        difference += mean(left) - mean(right);
-        for sample in [left, right] {
-            let part: f64 = variance_of_mean(sample)?;
-            variance += part;
-            spread += part * part / (sample.len() as f64 - 1.0);
-        }
-    }
-    if spread == 0.0 {
-        return Some(if difference == 0.0 { 1.0 } else { 0.0 });
-    }
-    Some(2.0 * student(variance * variance / spread)?.sf(difference.abs() / variance.sqrt()))
+    let difference: f64 =
+        pairs.iter().map(|&(left, right): &Pair<'_>| mean(left) - mean(right)).sum();
+    Some(match satterthwaite(&variances(pairs, |_: &[f64]| 1.0)?) {
+        (variance, Some(student)) => 2.0 * student.sf(difference.abs() / variance.sqrt()),
+        (_, None) => f64::from(difference == 0.0),
+    })
 }
 
 /// The greatest p-value that passes Holm's procedure in this family, if any does.
@@ -91,30 +105,29 @@ pub fn ratio(pairs: &[Pair<'_>]) -> f64 {
 
 /// A seeded 95% bootstrap interval for [`ratio`], or `None` if a sample has one value.
 ///
-/// Each sample of n is resampled n - 1 times. Drawing n would understate a small sample's variance
-/// by the factor (n - 1) / n.
+/// The bootstrap gives the standard error of the ratio's logarithm, and Student's t makes that an
+/// interval. The resamples' own percentiles are too narrow for a handful of runs. Each sample of n is
+/// resampled n - 1 times, because drawing n would understate its variance by the factor (n - 1) / n.
 pub fn ratio_interval(pairs: &[Pair<'_>]) -> Option<(f64, f64)> {
-    if pairs.iter().any(|&(left, right): &Pair<'_>| left.len().min(right.len()) < 2) {
-        return None;
-    }
+    let (_, student): (f64, Option<StudentsT>) = satterthwaite(&variances(pairs, mean)?);
     let mut random: Xoshiro256PlusPlus = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut resampled_mean = |sample: &[f64]| -> f64 {
         let draws = (1..sample.len())
             .map(|_: usize| sample[random.random_range(0..sample.len() as u32) as usize]);
         draws.sum::<f64>() / (sample.len() - 1) as f64
     };
-    let mut ratios: Vec<f64> = (0..RESAMPLES)
+    let logarithms: Vec<f64> = (0..RESAMPLES)
         .map(|_: usize| {
-            geometric_mean(
-                pairs
-                    .iter()
-                    .map(|&(left, right): &Pair<'_>| resampled_mean(left) / resampled_mean(right)),
-            )
+            let ratios = pairs
+                .iter()
+                .map(|&(left, right): &Pair<'_>| resampled_mean(left) / resampled_mean(right));
+            geometric_mean(ratios).ln()
         })
         .collect();
-    ratios.sort_by(f64::total_cmp);
-    let tail: usize = (RESAMPLES as f64 * ALPHA / 2.0) as usize;
-    Some((ratios[tail], ratios[RESAMPLES - 1 - tail]))
+    let error: f64 = (variance_of_mean(&logarithms)? * RESAMPLES as f64).sqrt();
+    let t: f64 = student.map_or(0.0, |student: StudentsT| student.inverse_cdf(1.0 - ALPHA / 2.0));
+    let (centre, factor): (f64, f64) = (ratio(pairs), (t * error).exp());
+    Some((centre / factor, centre * factor))
 }
 
 #[cfg(test)]
@@ -154,6 +167,7 @@ mod tests {
 
     #[test]
     fn degenerate_samples_give_no_nan() {
+        assert_eq!(ratio_interval(&[(&[2.0, 2.0], &[2.0, 2.0])]), Some((1.0, 1.0)));
         assert_eq!(welch(&[(&[1.0], &[2.0, 3.0])]), None);
         assert_eq!(welch(&[(&[1.0, 1.0], &[1.0, 1.0])]), Some(1.0));
         assert_eq!(welch(&[(&[1.0, 1.0], &[2.0, 2.0])]), Some(0.0));
@@ -171,9 +185,28 @@ mod tests {
     fn ratios_combine_geometrically() {
         let pairs: [Pair; 2] = [(&[1.0, 3.0], &[1.0, 1.0]), (&[8.0, 8.0], &[1.0, 1.0])];
         assert_near(ratio(&pairs), 4.0, 1e-12);
-        // The only resampled ratios are sqrt(1 * 8) and sqrt(3 * 8).
+        // The resampled ratios are sqrt(1 * 8) and sqrt(3 * 8), whose logarithms are ln(3) / 4 either
+        // side of their mean. One sample of two varies, and t(0.975, 1) = 12.7062.
         let (low, high) = ratio_interval(&pairs).unwrap();
-        assert_near(low, 8f64.sqrt(), 1e-12);
-        assert_near(high, 24f64.sqrt(), 1e-12);
+        assert_near((high / 4.0).ln(), 12.7062 * 3f64.ln() / 4.0, 0.01);
+        assert_near(low * high, 16.0, 1e-9);
+    }
+
+    #[test]
+    fn a_ratios_interval_holds_the_truth_95_times_in_100() {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(7);
+        for runs in [2, 3, 5] {
+            let mut sample = |centre: f64| -> Vec<f64> {
+                let mut noise = || (0..12).map(|_| random.random::<f64>()).sum::<f64>() - 6.0;
+                (0..runs).map(|_| centre * (1.0 + 0.05 * noise())).collect()
+            };
+            let held = (0..300).filter(|_| {
+                let (low, high) = ratio_interval(&[(&sample(30.0), &sample(20.0))]).unwrap();
+                (low..high).contains(&1.5)
+            });
+            // 285 is expected, with a standard deviation of 3.8. Two runs err on the safe side.
+            let held = held.count();
+            assert!((276..300).contains(&held), "{held} of 300, with {runs} runs");
+        }
     }
 }
