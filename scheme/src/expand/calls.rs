@@ -14,7 +14,7 @@ const FOLDED: &str = "+ - * / max min gcd lcm";
 const CHAINED: &str = "= < > <= >= char=? char<? char>? char<=? char>=?";
 
 /// Standard procedures that are left out, by the feature that they belong to.
-const UNSUPPORTED: [(&str, &str); 8] = [
+const UNSUPPORTED: [(&str, &str); 11] = [
     ("mutable strings", "string-set! string-fill! string-copy!"),
     ("rational numbers", "rationalize"),
     ("complex numbers", "make-rectangular make-polar real-part imag-part magnitude angle"),
@@ -22,10 +22,8 @@ const UNSUPPORTED: [(&str, &str); 8] = [
         "exception handlers",
         "raise raise-continuable with-exception-handler error-object? error-object-message error-object-irritants read-error? file-error?",
     ),
-    (
-        "dynamic extents",
-        "dynamic-wind make-parameter with-input-from-file force make-promise promise?",
-    ),
+    ("dynamic extents", "dynamic-wind make-parameter with-input-from-file"),
+    ("promises", "force make-promise promise?"),
     (
         "output files",
         "open-output-file call-with-output-file with-output-to-file open-binary-output-file delete-file",
@@ -36,10 +34,14 @@ const UNSUPPORTED: [(&str, &str); 8] = [
          read-bytevector read-bytevector! write-u8 write-bytevector",
     ),
     (
-        "evaluation and the environment",
-        "eval environment null-environment scheme-report-environment \
-         interaction-environment load command-line get-environment-variable get-environment-variables features write-shared",
+        "evaluator",
+        "eval environment null-environment scheme-report-environment interaction-environment load",
     ),
+    (
+        "view of its host",
+        "command-line get-environment-variable get-environment-variables features",
+    ),
+    ("datum labels", "write-shared"),
 ];
 
 fn among(words: &str, name: &str) -> bool {
@@ -79,7 +81,7 @@ impl Expander {
         Ok(self.anonymous(at, function))
     }
 
-    fn inlining(
+    pub(super) fn inlining(
         &mut self,
         at: Position,
         body: impl FnOnce(&mut Self) -> Result<Expr, Error>,

@@ -37,8 +37,8 @@ pub(super) struct Library {
     /// Each `define` and `define-inline`, as it was read.
     forms: HashMap<Rc<str>, Datum>,
     variables: HashMap<Rc<str>, VariableId>,
-    /// What has been mentioned and not yet expanded.
-    pending: Vec<(VariableId, Datum)>,
+    /// What has been mentioned and not yet expanded, with its [`Library::stand_in`].
+    pending: Vec<(VariableId, Datum, Option<Position>)>,
 }
 
 fn read_one(text: &str) -> Datum {
@@ -91,6 +91,15 @@ impl Library {
             .then(|| Binding::Inline(head.formals().0[1..].into(), body.clone()))
     }
 
+    /// Where a procedure that has no text of its own is said to be: at a definition that it uses.
+    fn stand_in(&self, name: &str) -> Option<Position> {
+        let variants = self.counts(name).into_iter().map(|count: usize| format!("{name}/{count}"));
+        let step = path(name).map(|path: &str| format!("c{}r", &path[..1]));
+        let mut names = std::iter::once(format!("{name}/n")).chain(variants).chain(step);
+        let used: Option<&Datum> = names.find_map(|name: String| self.forms.get(&*name));
+        used.filter(|_: &&Datum| !self.forms.contains_key(name)).map(|form: &Datum| form.at)
+    }
+
     /// A procedure that counts its arguments, and calls the definition for that number.
     fn dispatcher(&self, name: &str) -> Datum {
         let clause = |count: usize| -> String {
@@ -138,15 +147,18 @@ impl Expander {
         let variable: VariableId = self.new_variable(name);
         self.program.variables[variable].is_global = true;
         self.library.variables.insert(name.into(), variable);
-        self.library.pending.push((variable, value));
+        self.library.pending.push((variable, value, self.library.stand_in(name)));
         Some(variable)
     }
 
     /// Expands all that has been mentioned, and returns the code that sets the library's variables.
     pub(super) fn finish_library(&mut self) -> Result<Vec<Expr>, Error> {
         let mut settings: Vec<Expr> = Vec::new();
-        while let Some((variable, value)) = self.library.pending.pop() {
-            let value: Expr = self.expr(&value)?;
+        while let Some((variable, value, stand_in)) = self.library.pending.pop() {
+            let value: Expr = match stand_in {
+                Some(at) => self.inlining(at, |this: &mut Self| this.expr(&value))?,
+                None => self.expr(&value)?,
+            };
             if self.constant_function(variable, &value).is_none() {
                 settings.push(Expr::new(value.at, Node::Set(variable, Box::new(value))));
             }

@@ -137,6 +137,8 @@ fn a_fault_names_its_cause_and_the_scheme_lines() {
         ("(read (open-input-string \"[a]\"))", "unsupported syntax ["),
         ("(string-set! \"a\" 0 #\\b)", "no mutable strings"),
         ("(apply raise '(1))", "no exception handlers"),
+        ("(write-shared 1)", "no datum labels"),
+        ("(force 1)", "no promises"),
         ("(open-output-file \"a\")", "no output files"),
         ("((call/cc values) 1)", "re-entering a continuation"),
         ("(let-values (((a b) (values 1 2 3))) a)", "expected 2 value(s), not 3"),
@@ -153,6 +155,19 @@ fn a_fault_names_its_cause_and_the_scheme_lines() {
             said.contains("test.scm:2 in a->b") && said.contains("test.scm:3 in top-level"),
             "{said}"
         );
+    }
+}
+
+#[test]
+fn a_generated_procedure_is_shown_at_a_line_that_it_uses() {
+    for (text, line) in [
+        ("(apply string-append '(1 2))", "(string-append/"),
+        ("(apply substring (list \"a\" 5))", "(substring/"),
+        ("(map cadr '(1))", "(car "),
+        ("(define-record-type point (point x) point? (x x-of)) (map x-of '(1))", "(x x-of)"),
+    ] {
+        let said = plainly(text).message.unwrap();
+        assert!(said.contains(line) && !said.contains("<equivalence.scm>"), "{said}");
     }
 }
 
