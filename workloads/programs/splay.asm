@@ -1,11 +1,11 @@
 ;; A splay tree of large payloads, in which nodes are replaced all the time.
 ;;
-;; The defaults are those of Octane's Splay. Nearly everything that is allocated lives for a long
-;; time and then dies, and splaying rewrites old nodes, so it is hard on a generational collector.
+;; The tree and a step are by default those of Octane's Splay. Nearly everything that is allocated lives
+;; for a long time and then dies, and splaying rewrites old nodes, so it is hard on a generational collector.
 
 .param nodes = 8000 in 1..100_000_000, "nodes in the tree"
 .param depth = 5 in 0..20, "depth of each node's payload tree"
-.param steps = 100 in 0..1_000_000_000, "how many steps"
+.param steps = 600 in 0..1_000_000_000, "how many steps"
 .param replace = 80 in 0..1_000_000, "nodes replaced in each step"
 .scale steps
 .include <checksum>
