@@ -57,41 +57,6 @@ impl Analysis<'_> {
             .collect()
     }
 
-    fn warnings(&self) -> Vec<String> {
-        let workloads: &[Workload] = &self.results.workloads;
-        let mut warnings: Vec<String> = self.results.warnings.clone();
-        for workload in workloads {
-            let wrong =
-                workload.cells.iter().filter(|cell: &&Cell| cell.outcome == Outcome::WrongOutput);
-            warnings.extend(wrong.map(|cell: &Cell| {
-                let (variant, heap): (&str, String) = (&cell.variant, cell.level.phrase());
-                format!(
-                    "WRONG OUTPUT: {} printed the wrong answer under {variant} in {heap}.",
-                    workload.label
-                )
-            }));
-        }
-        if workloads.iter().any(|workload: &Workload| workload.build.is_debug()) {
-            warnings.push(
-                "These timings are from a debug build, and are worthless. Build with --release."
-                    .to_owned(),
-            );
-        }
-        let compares: bool = self.results.variants.len() > 1 && !self.results.levels.is_empty();
-        let unfloored = |workload: &Workload| -> bool {
-            !workload.cells.is_empty() && self.noise_floor(workload).is_none()
-        };
-        if compares
-            && self.tests == 0
-            && self.results.outcomes().any(|outcome: Outcome| outcome == Outcome::Ok)
-        {
-            warnings.push("No two cells with more than one run each can be compared, so no difference can be shown.".to_owned());
-        } else if compares && workloads.iter().any(unfloored) {
-            warnings.push("The noise floor was not measured, so a small difference may come from code layout.".to_owned());
-        }
-        warnings
-    }
-
     /// Who is best at one level, over the workloads that all finished.
     fn winner(&self, metric: Metric, level: Level) -> String {
         let common: Vec<&Workload> = self.common(metric, level);
@@ -123,17 +88,23 @@ impl Analysis<'_> {
                 _ => tied.push(other),
             }
         }
+        // A noisy best may be told from none of the others, though they differ among themselves.
+        let differ = |left: &&str, right: &&str| -> bool {
+            self.contrast(metric, &common, level, left, right)
+                .is_some_and(|contrast: Contrast| self.is_shown(&contrast))
+        };
+        let all_tie: bool = !ranking
+            .iter()
+            .any(|left: &&str| ranking.iter().any(|right: &&str| differ(left, right)));
         let verdict: String = match tied.len() {
             1 => format!("{best} {best_is}"),
-            count if beaten.is_empty() && count > FEW => {
+            count if all_tie && count > FEW => {
                 format!("no difference in {figure} was shown among the {count} collectors")
             }
-            _ if beaten.is_empty() => {
-                format!("no difference in {figure} was shown between {}", list(&tied))
-            }
+            _ if all_tie => format!("no difference in {figure} was shown between {}", list(&tied)),
             _ => format!(
-                "{} lead, and no difference in {figure} was shown between them",
-                list(&tied)
+                "{best} comes first by {figure}, but no difference from {} was shown",
+                list(&tied[1..])
             ),
         };
         let margins: String = match beaten.is_empty() {
@@ -256,13 +227,17 @@ impl Analysis<'_> {
             cells.filter(|cell: &&Cell| cell.outcome == Outcome::OutOfMemory).count()
         };
         let counts: Vec<usize> = variants.iter().map(|variant: &&str| lacking(variant)).collect();
-        let opening: String = format!("In the smallest heap tried, {}", level.name());
+        let opening: String = match self.results.levels.len() {
+            1 => format!("In {}", level.phrase()),
+            _ => format!("In the smallest heap tried, {}", level.name()),
+        };
         if counts.iter().all(|&count: &usize| count == 0) {
             return Some(format!(
                 "{opening}, no collector ran out of memory, so no difference was shown. Add --minheap to find how little each needs."
             ));
         }
-        let tally = variants.iter().zip(counts).map(|(variant, count): (&&str, usize)| {
+        let short = variants.iter().zip(counts).filter(|&(_, count): &(&&str, usize)| count > 0);
+        let tally = short.map(|(variant, count): (&&str, usize)| {
             format!("{variant} on {}", plural(count, "workload"))
         });
         Some(format!(

@@ -25,6 +25,7 @@ mod tables;
 pub mod terminal;
 mod tidy;
 pub mod utilisation;
+mod warnings;
 
 pub use analysis::Analysis;
 pub use results::Results;

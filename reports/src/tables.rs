@@ -2,7 +2,7 @@
 
 use gclab_gc::Bytes;
 use gclab_workloads::Outcome;
-use gclab_workloads::record::{Quantiles, Survey};
+use gclab_workloads::record::{LEAST_HEAP_BASE, Quantiles, Survey};
 
 use crate::analysis::{Contrast, Metric};
 use crate::findings::with_interval;
@@ -59,7 +59,15 @@ impl Workload {
             .survey
             .iter()
             .map(|survey: &Survey| format!(", peak live {}", survey.peak_live_bytes));
-        std::iter::once(self.label.clone()).chain(input).chain(live).collect()
+        let is_small: bool = self
+            .survey
+            .as_ref()
+            .is_some_and(|survey: &Survey| survey.peak_live_bytes < LEAST_HEAP_BASE);
+        let has_factors: bool =
+            self.cells.iter().any(|cell: &Cell| matches!(cell.level, Level::Factor(_)));
+        let floor: Option<String> = (is_small && has_factors)
+            .then(|| format!(" (heap factors multiply {LEAST_HEAP_BASE})"));
+        std::iter::once(self.label.clone()).chain(input).chain(live).chain(floor).collect()
     }
 }
 

@@ -38,7 +38,12 @@ impl Report {
             {
                 only.clone()
             }
-            _ => files::new_folder(self.out.as_deref(), "name another with --out")?,
+            _ => {
+                let new: PathBuf =
+                    files::new_folder(self.out.as_deref(), "name another with --out")?;
+                sweep::copy_results(&self.folders, &new)?;
+                new
+            }
         };
         publish(&results, &folder)
     }

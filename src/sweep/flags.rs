@@ -116,7 +116,7 @@ pub(crate) struct ExperimentArguments {
     /// The collector that ratios are against [default: the first]
     #[arg(long, value_name = "SPEC")]
     baseline: Option<String>,
-    /// Heap sizes, as multiples of each workload's peak live size [default: 3,4,6]
+    /// Heap sizes, as multiples of each workload's peak live size or of 1M, whichever is more [default: 3,4,6]
     #[arg(long, value_name = "FACTOR,...", value_delimiter = ',')]
     heap_factors: Vec<f64>,
     /// Heap sizes in bytes; `auto` is a heap that resizes itself

@@ -16,5 +16,5 @@ pub(crate) use experiment::Experiment;
 pub(crate) use flags::{ExperimentArguments, WorkloadArguments};
 pub(crate) use folder::Folder;
 pub(crate) use plan::{Plan, named_specs};
-pub(crate) use reading::{is_sweep, read_results};
+pub(crate) use reading::{copy_results, is_sweep, read_results};
 pub(crate) use subject::Subject;

@@ -5,14 +5,13 @@ use std::time::Duration;
 
 use gclab_gc::options::OptionSpec;
 use gclab_gc::{Bytes, HeapSize, SlicePolicy, suggest};
+use gclab_workloads::record::LEAST_HEAP_BASE;
 use gclab_workloads::{CollectorInfo, Input, Job, Program, Registry, Settings, Spec};
 
 use super::experiment::{Experiment, Scalar, WorkloadEntry};
 use crate::arguments::{heap_size, time_limit};
 use crate::failure::{Failure, Status};
 
-/// A workload's heap is a multiple of its peak live size, or of this if that is smaller.
-const LEAST_BASE: Bytes = Bytes::mib(1);
 /// The most runs in one sweep.
 const MAX_RUNS: usize = 1_000_000;
 const MAX_VARIANTS: usize = 100;
@@ -28,9 +27,9 @@ impl HeapChoice {
     /// `None` if it needs the peak live size and that is unknown.
     pub(super) fn size(self, peak_live: Option<Bytes>) -> Option<HeapSize> {
         match self {
-            HeapChoice::Factor(factor) => {
-                Some(HeapSize::Fixed(Bytes((peak_live?.max(LEAST_BASE).0 as f64 * factor) as u64)))
-            }
+            HeapChoice::Factor(factor) => Some(HeapSize::Fixed(Bytes(
+                (peak_live?.max(LEAST_HEAP_BASE).0 as f64 * factor) as u64,
+            ))),
             HeapChoice::Size(size) => Some(size),
         }
     }

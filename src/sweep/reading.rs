@@ -1,6 +1,7 @@
-//! Reading results folders, one record at a time.
+//! Finding the records in results folders, to read them one at a time or to copy them.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::fs::{self, DirEntry};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,26 +11,79 @@ use gclab_workloads::{Record, digest};
 
 use super::folder::{MANIFEST, Manifest, RECORDS};
 use crate::failure::Failure;
-use crate::files::cannot;
+use crate::files::{cannot, create_folder};
 
-/// Reads sweeps' folders, folders of records from `run --json`, or single records.
+/// Some records, and the folder of the sweep that made them, if one did.
+struct Batch {
+    sweep: Option<PathBuf>,
+    records: Vec<PathBuf>,
+}
+
+impl Batch {
+    fn of_sweep(path: &Path) -> Result<Batch, Failure> {
+        Ok(Batch { sweep: Some(path.to_owned()), records: json_files(&path.join(RECORDS))? })
+    }
+}
+
+/// What a path holds: a record, a sweep, or records and sweeps side by side.
+fn batches(path: &Path) -> Result<Vec<Batch>, Failure> {
+    let mut found: Vec<Batch> = Vec::new();
+    if is_sweep(path) {
+        found.push(Batch::of_sweep(path)?);
+    } else if path.is_file() {
+        found.push(Batch { sweep: None, records: vec![path.to_owned()] });
+    } else {
+        for inner in entries(path)?.iter().filter(|inner: &&PathBuf| is_sweep(inner)) {
+            found.push(Batch::of_sweep(inner)?);
+        }
+        found.push(Batch { sweep: None, records: json_files(path)? });
+    }
+    if found.iter().all(|batch: &Batch| batch.records.is_empty()) {
+        return Err(format!("{} holds no records", path.display()).into());
+    }
+    Ok(found)
+}
+
+fn all_batches(paths: &[PathBuf]) -> Result<Vec<Batch>, Failure> {
+    let each: Result<Vec<Vec<Batch>>, Failure> =
+        paths.iter().map(|path: &PathBuf| batches(path)).collect();
+    Ok(each?.into_iter().flatten().collect())
+}
+
+/// Copies all that [`read_results`] would read into a folder, from which it then reads the same.
+pub(crate) fn copy_results(paths: &[PathBuf], folder: &Path) -> Result<(), Failure> {
+    let copy = |from: &Path, to: PathBuf| -> Result<(), Failure> {
+        fs::copy(from, &to).map(drop).map_err(|error: io::Error| cannot("write", &to, &error))
+    };
+    let mut loose: usize = 0;
+    for (number, Batch { sweep, records }) in (1..).zip(all_batches(paths)?) {
+        let Some(sweep) = sweep else {
+            for record in records {
+                loose += 1;
+                copy(&record, folder.join(format!("record-{loose:04}.json")))?;
+            }
+            continue;
+        };
+        let part: PathBuf = folder.join(format!("sweep-{number:03}"));
+        create_folder(&part.join(RECORDS))?;
+        copy(&sweep.join(MANIFEST), part.join(MANIFEST))?;
+        for record in records {
+            copy(&record, part.join(RECORDS).join(record.file_name().unwrap_or_default()))?;
+        }
+    }
+    Ok(())
+}
+
+/// Reads sweeps' folders, records from `run --json`, and folders of either.
 pub(crate) fn read_results(paths: &[PathBuf]) -> Result<Results, Failure> {
     let mut results: Results = Results::default();
     // A folder that is named twice, or copied, must not narrow the intervals.
     let mut seen: HashSet<String> = HashSet::new();
-    for path in paths {
-        let files: Vec<PathBuf> = if is_sweep(path) {
-            add_manifest(&mut results, Manifest::read(path)?, path);
-            json_files(&path.join(RECORDS))?
-        } else if path.is_file() {
-            vec![path.clone()]
-        } else {
-            json_files(path)?
-        };
-        if files.is_empty() {
-            return Err(format!("{} holds no records", path.display()).into());
+    for Batch { sweep, records } in all_batches(paths)? {
+        if let Some(path) = sweep {
+            add_manifest(&mut results, Manifest::read(&path)?, &path);
         }
-        for file in files {
+        for file in records {
             let record: Record = Record::read(&file)?;
             let Record { job, settings, timing, placement, build, host, .. }: &Record = &record;
             let identity: String = format!(
@@ -63,17 +117,21 @@ fn add_manifest(results: &mut Results, manifest: Manifest, path: &Path) {
 }
 
 fn json_files(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
+    let mut files: Vec<PathBuf> = entries(folder)?;
+    files.retain(|file: &PathBuf| file.extension() == Some("json".as_ref()));
+    Ok(files)
+}
+
+/// All that is not hidden, in order.
+fn entries(folder: &Path) -> Result<Vec<PathBuf>, Failure> {
     let listed: io::Result<Vec<PathBuf>> = fs::read_dir(folder).and_then(|entries: fs::ReadDir| {
         entries.map(|entry: io::Result<DirEntry>| Ok(entry?.path())).collect()
     });
-    let mut files: Vec<PathBuf> =
+    let mut paths: Vec<PathBuf> =
         listed.map_err(|error: io::Error| cannot("read", folder, &error))?;
-    files.retain(|file: &PathBuf| {
-        let is_hidden: bool = file
-            .file_name()
-            .is_some_and(|name: &std::ffi::OsStr| name.as_encoded_bytes().starts_with(b"."));
-        !is_hidden && file.extension() == Some("json".as_ref())
+    paths.retain(|path: &PathBuf| {
+        !path.file_name().is_some_and(|name: &OsStr| name.as_encoded_bytes().starts_with(b"."))
     });
-    files.sort();
-    Ok(files)
+    paths.sort();
+    Ok(paths)
 }

@@ -73,6 +73,46 @@ fn a_difference_needs_both_the_test_and_the_noise_floor() {
 }
 
 #[test]
+fn a_collector_too_noisy_to_judge_is_not_called_a_leader() {
+    for (a, c, verdict) in [
+        (
+            [99, 100, 101],
+            [20, 300, 580],
+            "a comes first by time, but no difference from c was",
+        ),
+        // The best is told from neither, and yet those two differ.
+        ([10, 100, 190], [299, 300, 301], "but no difference from b and c was shown"),
+    ] {
+        let desk = Desk::new();
+        for (gc, times) in [("a", a), ("b", [199, 200, 201]), ("c", c)] {
+            forge(&desk, "in", ("work", gc, "timed"), &times);
+        }
+        desk.gclab("report in --out r").expect(0, &[verdict]);
+    }
+}
+
+#[test]
+fn a_report_warns_of_a_cut_nursery_and_of_cells_that_never_collected() {
+    let desk = Desk::new();
+    let sweep = "--gc generational,no-gc --sweep nursery=256K,4M --heap 8M --runs 1";
+    // The 1.2 MB that it allocates overflow only the smaller nursery.
+    desk.write(
+        "a.asm",
+        "mov r1, 50000
+again: pack r0, 1, 2
+sub r1, r1, 1
+bgt r1, 0, again",
+    );
+    desk.gclab(&format!("compare a.asm {sweep} --out r")).expect(
+        0,
+        &["generational:nursery=4M had a nursery of only 2.0 MiB", "its cost: a.asm (1 of 3)"],
+    );
+    assert!(!desk.read("r/summary.md").contains("256K had"));
+    desk.gclab("compare a.asm --gc generational --runs 1 --out small")
+        .expect(0, &["heap factors multiply 1.0 MiB"]);
+}
+
+#[test]
 fn one_run_or_no_variance_or_nothing_in_common_gives_an_honest_report() {
     let desk = Desk::new();
     forge(&desk, "single", ("work", "a", "timed"), &[100]);
@@ -181,6 +221,12 @@ fn shards_merge_into_the_whole_sweep() {
     desk.gclab("report s1 s2 --out all").expect(0, &[]);
     let workloads = |folder: &str| csv_rows(&desk, &format!("{folder}/cells.csv")).len();
     assert_eq!(["s1", "s2", "all"].map(workloads), [2, 1, 3]);
+    desk.gclab("run fib n=4 --json loose.json").expect(0, &[]);
+    desk.gclab("report all loose.json --out more").expect(0, &[]);
+    desk.gclab("report more s1 --out again").expect(0, &[]);
+    assert_eq!(csv_rows(&desk, "again/runs.csv").len(), 3 * 2 + 1);
+    assert_eq!(desk.read("again/summary.md"), desk.read("more/summary.md"));
+    desk.gclab("diff all again --fail-above 0").expect(0, &[]);
     desk.gclab("compare --shard 0/2").expect(2, &["from 1 to N"]);
 }
 

@@ -195,6 +195,9 @@ pub enum Role {
     MinHeap,
 }
 
+/// A heap factor multiplies a workload's peak live size, or this if that is smaller.
+pub const LEAST_HEAP_BASE: Bytes = Bytes::mib(1);
+
 /// A run's place in a sweep.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Placement {
