@@ -7,7 +7,8 @@ const PAGE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/instructions.md
 
 fn page() -> String {
     let mut text = "# Instructions and natives\n\n\
-        `d` is the register that is written. Any other value may be a register or an immediate. \
+        `d` is the register that is written. Any other value may be a register or an immediate; text \
+        and floats need a `loadc` first. \
         [Assembly](assembly.md) has the syntax and the calling convention. This page is generated from \
         the machine's own tables.\n"
         .to_owned();
