@@ -1,6 +1,6 @@
 //! What the results say, in sentences.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
 use gclab_gc::Bytes;
 use gclab_workloads::Outcome;
@@ -257,33 +257,38 @@ impl Analysis<'_> {
                     outcome.name()
                 ));
             }
-            for &level in &self.results.levels {
-                let cells: Vec<&Cell> = self
-                    .results
-                    .cells(workload)
-                    .filter(|cell: &&Cell| cell.level == level)
-                    .collect();
-                let mut groups: BTreeMap<Outcome, Vec<&str>> = BTreeMap::new();
-                for cell in cells.iter().filter(|cell: &&&Cell| !cell.is_ok()) {
-                    groups.entry(cell.outcome).or_default().push(&cell.variant);
-                }
-                for (outcome, variants) in groups {
-                    let who: String = match variants.len() {
-                        count if count > FEW && count == cells.len() => {
-                            format!("all {count} collectors")
-                        }
-                        _ => list(variants),
-                    };
-                    sentences.push(format!(
-                        "{}, {}: {who} at {}.",
-                        workload.label,
-                        outcome.name(),
-                        level.name()
-                    ));
-                }
-            }
+            let outcomes: BTreeSet<Outcome> =
+                workload.cells.iter().map(|cell: &Cell| cell.outcome).collect();
+            let failed = outcomes.into_iter().filter(|&outcome: &Outcome| outcome != Outcome::Ok);
+            sentences.extend(failed.map(|outcome: Outcome| {
+                format!("{}, {}: {}.", workload.label, outcome.name(), self.who(workload, outcome))
+            }));
         }
         sentences
+    }
+
+    /// Which collectors had an outcome in which heaps, such as `a and b at 2× and 3×; a at 4×`.
+    fn who(&self, workload: &Workload, outcome: Outcome) -> String {
+        let mut groups: Vec<(String, Vec<String>)> = Vec::new();
+        for &level in &self.results.levels {
+            let cells: Vec<&Cell> =
+                self.results.cells(workload).filter(|cell: &&Cell| cell.level == level).collect();
+            let struck = cells.iter().filter(|cell: &&&Cell| cell.outcome == outcome);
+            let variants: Vec<&str> = struck.map(|cell: &&Cell| cell.variant.as_str()).collect();
+            let who: String = match variants.len() {
+                0 => continue,
+                count if count > FEW && count == cells.len() => format!("all {count} collectors"),
+                _ => list(variants),
+            };
+            match groups.last_mut() {
+                Some((same, levels)) if *same == who => levels.push(level.name()),
+                _ => groups.push((who, vec![level.name()])),
+            }
+        }
+        let clause = |(who, levels): (String, Vec<String>)| -> String {
+            format!("{who} at {}", list(levels))
+        };
+        groups.into_iter().map(clause).collect::<Vec<String>>().join("; ")
     }
 }
 

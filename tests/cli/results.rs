@@ -75,11 +75,7 @@ fn a_difference_needs_both_the_test_and_the_noise_floor() {
 #[test]
 fn a_collector_too_noisy_to_judge_is_not_called_a_leader() {
     for (a, c, verdict) in [
-        (
-            [99, 100, 101],
-            [20, 300, 580],
-            "a comes first by time, but no difference from c was",
-        ),
+        ([99, 100, 101], [20, 300, 580], "a comes first by time, but no difference from c was"),
         // The best is told from neither, and yet those two differ.
         ([10, 100, 190], [299, 300, 301], "but no difference from b and c was shown"),
     ] {
@@ -110,6 +106,15 @@ bgt r1, 0, again",
     assert!(!desk.read("r/summary.md").contains("256K had"));
     desk.gclab("compare a.asm --gc generational --runs 1 --out small")
         .expect(0, &["heap factors multiply 1.0 MiB"]);
+}
+
+#[test]
+fn a_workloads_failures_of_one_kind_make_one_sentence() {
+    // 2.4 MB stay live, so two arenas need 4.8 MB.
+    Desk::new()
+        .write("a.asm", "mov r0, nil\nmov r1, 100000\nagain: pack r0, r0, 1\nsub r1, r1, 1\nbgt r1, 0, again")
+        .gclab("compare a.asm --gc fixed-arena,mark-compact --heap 1M,2M,4M,8M --runs 1")
+        .expect(0, &["a.asm, out of memory: fixed-arena and mark-compact at 1.0 MiB and 2.0 MiB; fixed-arena at 4.0 MiB."]);
 }
 
 #[test]

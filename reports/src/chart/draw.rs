@@ -107,6 +107,7 @@ impl Chart {
         let mut context: ChartContext<'_, SVGBackend<'_>, Cartesian2d<Axis, Axis>> =
             ChartBuilder::on(&frame)
                 .margin_top(6)
+                .margin_left(8)
                 .margin_right(24)
                 .x_label_area_size(44)
                 .y_label_area_size(if has_bars {
