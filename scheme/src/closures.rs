@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use crate::tree::{Expr, Function, FunctionId, Linkage, Node, Program, VariableId};
-
-/// With more arguments than this, some would go on the stack.
-const REGISTER_ARGUMENTS: usize = 8;
+use crate::tree::{
+    Expr, Function, FunctionId, Linkage, Node, Program, REGISTER_ARGUMENTS, VariableId,
+};
 
 /// What one function's own code does, loops included.
 #[derive(Default)]

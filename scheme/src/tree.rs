@@ -8,6 +8,9 @@ use crate::datum::{Datum, Origin, Position};
 pub(crate) type VariableId = usize;
 pub(crate) type FunctionId = usize;
 
+/// With more arguments than this, some go on the stack.
+pub(crate) const REGISTER_ARGUMENTS: usize = 8;
+
 /// Loads what a variable holds before its definition has run: a native that no program can reach.
 pub(crate) const LOAD_UNSET: &str = "loadc {d}, load";
 

@@ -1,8 +1,8 @@
 //! Calls, and jumps that stand for them.
 
-use super::frame::{Frame, Place, REGISTER_ARGUMENTS, Use};
+use super::frame::{Frame, Place, Use};
 use crate::datum::Origin;
-use crate::tree::{Expr, Function, FunctionId, Linkage, Node, VariableId};
+use crate::tree::{Expr, Function, FunctionId, Linkage, Node, REGISTER_ARGUMENTS, VariableId};
 
 /// The standard procedures that must be tail called. Any other leaves the program's frame in place,
 /// so that a backtrace shows the line that called it.

@@ -12,10 +12,10 @@ use super::tidy::{Instruction, Line, tidy};
 use super::{Output, label, quoted_text};
 use crate::datum::Position;
 use crate::tree::{
-    Expr, Function, FunctionId, LOAD_UNSET, Linkage, Node, Primitive, Program, VariableId,
+    Expr, Function, FunctionId, LOAD_UNSET, Linkage, Node, Primitive, Program, REGISTER_ARGUMENTS,
+    VariableId,
 };
 
-pub(super) const REGISTER_ARGUMENTS: usize = 8;
 /// From here up, a slot is a local. The registers from here up carry locals to and from instructions.
 const FIRST_LOCAL: usize = 119;
 const RESULT_CARRIER: usize = 125;

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::datum::Position;
+use crate::tree::REGISTER_ARGUMENTS;
 
 /// A set of registers, one bit each.
 type Registers = u128;
@@ -54,10 +55,9 @@ impl Instruction {
         let named = self.operands[usize::from(self.writes)..]
             .iter()
             .filter_map(|operand: &String| register(operand));
-        named.fold(
-            (1 << arguments.min(super::frame::REGISTER_ARGUMENTS)) - 1,
-            |all: Registers, each: u8| all | 1 << each,
-        )
+        named.fold((1 << arguments.min(REGISTER_ARGUMENTS)) - 1, |all: Registers, each: u8| {
+            all | 1 << each
+        })
     }
 
     fn target(&self) -> Option<&str> {

@@ -44,7 +44,7 @@ const UNSUPPORTED: [(&str, &str); 11] = [
     ("datum labels", "write-shared"),
 ];
 
-fn among(words: &str, name: &str) -> bool {
+pub(super) fn among(words: &str, name: &str) -> bool {
     words.split(' ').any(|word: &str| word == name)
 }
 

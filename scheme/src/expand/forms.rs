@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use super::calls::among;
 use super::{Binding, Expander, derived};
 use crate::Error;
 use crate::datum::{Datum, Name, Origin, Position, Shape};
@@ -114,9 +115,7 @@ impl Expander {
                 let rewritten: Datum = derived::rewrite(self, at, keyword, operands)?;
                 self.expr(&rewritten)
             }
-            _ if UNSUPPORTED_SYNTAX.split(' ').any(|word: &str| word == keyword) => {
-                Err(at.unsupported(&format!("`{keyword}`")))
-            }
+            _ if among(UNSUPPORTED_SYNTAX, keyword) => Err(at.unsupported(&format!("`{keyword}`"))),
             _ => self.call(at, items),
         }
     }
