@@ -44,25 +44,16 @@ pub fn half_width(values: &[f64]) -> Option<f64> {
 /// Two samples of one quantity, under two treatments.
 pub type Pair<'a> = (&'a [f64], &'a [f64]);
 
-/// A sum of independent variances, each with the size of its sample, and Satterthwaite's distribution for
-/// a statistic with that variance. There is no distribution if the sum is 0.
-fn satterthwaite(parts: &[(f64, usize)]) -> (f64, Option<StudentsT>) {
+/// The summed variance of the samples' means, each measured in its `unit`, and Satterthwaite's
+/// distribution for it. There is no distribution if the sum is 0, and nothing if a sample has one value.
+fn satterthwaite(pairs: &[Pair<'_>], unit: fn(&[f64]) -> f64) -> Option<(f64, Option<StudentsT>)> {
     let (mut variance, mut spread): (f64, f64) = (0.0, 0.0);
-    for &(part, size) in parts {
+    for sample in pairs.iter().flat_map(|&(left, right): &Pair<'_>| [left, right]) {
+        let part: f64 = variance_of_mean(sample)? / unit(sample).powi(2);
         variance += part;
-        spread += part * part / (size as f64 - 1.0);
+        spread += part * part / (sample.len() as f64 - 1.0);
     }
-    (variance, student(variance * variance / spread))
-}
-
-/// What [`satterthwaite`] takes, or `None` if a sample has one value.
-fn variances(pairs: &[Pair<'_>], unit: fn(&[f64]) -> f64) -> Option<Vec<(f64, usize)>> {
-    let samples = pairs.iter().flat_map(|&(left, right): &Pair<'_>| [left, right]);
-    samples
-        .map(|sample: &[f64]| {
-            Some((variance_of_mean(sample)? / unit(sample).powi(2), sample.len()))
-        })
-        .collect()
+    Some((variance, student(variance * variance / spread)))
 }
 
 /// The two-sided p-value of Welch's test, or `None` if a sample has one value. With several pairs,
@@ -70,7 +61,7 @@ fn variances(pairs: &[Pair<'_>], unit: fn(&[f64]) -> f64) -> Option<Vec<(f64, us
 pub fn welch(pairs: &[Pair<'_>]) -> Option<f64> {
     let difference: f64 =
         pairs.iter().map(|&(left, right): &Pair<'_>| mean(left) - mean(right)).sum();
-    Some(match satterthwaite(&variances(pairs, |_: &[f64]| 1.0)?) {
+    Some(match satterthwaite(pairs, |_: &[f64]| 1.0)? {
         (variance, Some(student)) => 2.0 * student.sf(difference.abs() / variance.sqrt()),
         (_, None) => f64::from(difference == 0.0),
     })
@@ -109,7 +100,7 @@ pub fn ratio(pairs: &[Pair<'_>]) -> f64 {
 /// interval. The resamples' own percentiles are too narrow for a handful of runs. Each sample of n is
 /// resampled n - 1 times, because drawing n would understate its variance by the factor (n - 1) / n.
 pub fn ratio_interval(pairs: &[Pair<'_>]) -> Option<(f64, f64)> {
-    let (_, student): (f64, Option<StudentsT>) = satterthwaite(&variances(pairs, mean)?);
+    let (_, student): (f64, Option<StudentsT>) = satterthwaite(pairs, mean)?;
     let mut random: Xoshiro256PlusPlus = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut resampled_mean = |sample: &[f64]| -> f64 {
         let draws = (1..sample.len())
