@@ -11,7 +11,7 @@ pub const INCLUDE_DEPTH: usize = 16;
 pub const INSTRUCTIONS: usize = Site::COUNT - 1;
 /// The size of all distinct texts given to `load`.
 pub const LOADED_TEXT: Bytes = Bytes::mib(64);
-/// The registers of a frame. With the frame's closure they fill the 128 bits of a live set.
+/// The registers of a frame. With its closure and its arguments they fill the 128 bits of a live set.
 pub const REGISTERS: u8 = 126;
 /// The arguments that travel in registers.
 pub const REGISTER_ARGUMENTS: usize = 8;

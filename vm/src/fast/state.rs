@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use gclab_gc::{Collector, Heap, Site, Value, Word};
+use gclab_gc::{Collector, Heap, Memory, Site, Value, Word};
 
 use super::chain::Links;
 use super::op::{Either, Op, Register};
@@ -85,6 +85,11 @@ impl<C: Collector> State<'_, '_, C> {
     }
 
     #[inline(always)]
+    pub(super) fn memory(&self) -> &Memory {
+        &self.shared.heap.memory
+    }
+
+    #[inline(always)]
     pub(super) fn site(&self) -> Site {
         Site(self.pc() as u32)
     }
@@ -141,7 +146,7 @@ impl<C: Collector> State<'_, '_, C> {
     pub(super) fn give_unboxed(&mut self, register: Register, word: Word) -> Option<Flow> {
         if word.is_wide() {
             std::hint::cold_path();
-            return self.give(register, self.shared.heap.memory.unbox(word));
+            return self.give(register, self.memory().unbox(word));
         }
         self.give_word(register, word)
     }

@@ -67,8 +67,8 @@ impl<'a, C: Collector> State<'_, 'a, C> {
 
     #[inline(always)]
     fn entry(&self, closure: Word, op: &Op) -> Option<Entry> {
-        let closure: Ref = values::as_closure(&self.shared.heap.memory, closure)?;
-        let function: i64 = self.shared.heap.memory.load(closure.field(0)).as_int()?;
+        let closure: Ref = values::as_closure(self.memory(), closure)?;
+        let function: i64 = self.memory().load(closure.field(0)).as_int()?;
         let entry: Entry = *self.shared.code.fast.entries.get(function as usize)?;
         (entry.arity == u16::from(op.c.0)).then_some(entry)
     }

@@ -61,7 +61,7 @@ impl<C: Collector> State<'_, '_, C> {
     #[inline(always)]
     pub(in crate::fast) fn compute_any(&mut self, op: &Op) -> Option<Flow> {
         let (left, right): (Value, Value) = (self.input(op.inputs[0]), self.input(op.inputs[1]));
-        self.give(op.a, compute_any(&self.shared.heap.memory, opcode(op.x as u8), left, right)?)
+        self.give(op.a, compute_any(self.memory(), opcode(op.x as u8), left, right)?)
     }
 
     #[inline(always)]
@@ -79,7 +79,7 @@ impl<C: Collector> State<'_, '_, C> {
 
     #[inline(always)]
     pub(in crate::fast) fn hash(&mut self, op: &Op) -> Option<Flow> {
-        self.give_word(op.a, values::hash(&self.shared.heap.memory, self.value(op.b))?)
+        self.give_word(op.a, values::hash(self.memory(), self.value(op.b))?)
     }
 
     #[inline(always)]
@@ -94,8 +94,7 @@ impl<C: Collector> State<'_, '_, C> {
 
     #[inline(always)]
     pub(in crate::fast) fn branch_equal<const WANTED: bool>(&mut self, op: &Op) -> Option<Flow> {
-        let equal: bool =
-            values::equal(&self.shared.heap.memory, self.value(op.b), self.value(op.c));
+        let equal: bool = values::equal(self.memory(), self.value(op.b), self.value(op.c));
         self.branch(equal == WANTED, op.x)
     }
 
@@ -142,15 +141,14 @@ impl<C: Collector> State<'_, '_, C> {
     /// `k` is the record's shape.
     #[inline(always)]
     pub(in crate::fast) fn branch_record<const WANTED: bool>(&mut self, op: &Op) -> Option<Flow> {
-        let is: bool =
-            values::as_record(&self.shared.heap.memory, self.word(op.b), Header(op.k)).is_some();
+        let is: bool = values::as_record(self.memory(), self.word(op.b), Header(op.k)).is_some();
         self.branch(is == WANTED, op.x)
     }
 
     /// `k` is the type's number.
     #[inline(always)]
     pub(in crate::fast) fn branch_type<const WANTED: bool>(&mut self, op: &Op) -> Option<Flow> {
-        let is: bool = Type::of(&self.shared.heap.memory, self.word(op.b)) as u64 == op.k;
+        let is: bool = Type::of(self.memory(), self.word(op.b)) as u64 == op.k;
         self.branch(is == WANTED, op.x)
     }
 }
@@ -174,7 +172,6 @@ fn compute_any(
         Opcode::Neg => return Some(crate::arithmetic::float(-left.as_float()?)),
         Opcode::Float => return values::as_number(left).map(Value::float),
         Opcode::Int => Word::int(values::as_character(left.word)? as i64),
-
         _ if are_ints(left.word, right.word) => on_integers(opcode, left.word, right.word)?,
         _ => return on_floats(opcode, values::as_number(left)?, values::as_number(right)?),
     };

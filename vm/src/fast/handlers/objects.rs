@@ -54,15 +54,13 @@ impl<C: Collector> State<'_, '_, C> {
     /// `k` is the record's shape, and `x` the field.
     #[inline(always)]
     pub(in crate::fast) fn get_field(&mut self, op: &Op) -> Option<Flow> {
-        let record: Ref =
-            values::as_record(&self.shared.heap.memory, self.word(op.b), Header(op.k))?;
-        self.give_unboxed(op.a, self.shared.heap.memory.load(record.field(op.x as usize)))
+        let record: Ref = values::as_record(self.memory(), self.word(op.b), Header(op.k))?;
+        self.give_unboxed(op.a, self.memory().load(record.field(op.x as usize)))
     }
 
     #[inline(always)]
     pub(in crate::fast) fn set_field(&mut self, op: &Op) -> Option<Flow> {
-        let record: Ref =
-            values::as_record(&self.shared.heap.memory, self.word(op.b), Header(op.k))?;
+        let record: Ref = values::as_record(self.memory(), self.word(op.b), Header(op.k))?;
         self.store_input(record, op.x as usize, op.inputs[0])
     }
 
@@ -79,14 +77,14 @@ impl<C: Collector> State<'_, '_, C> {
 
     #[inline(always)]
     fn sequence(&self, op: &Op) -> Option<Sequence> {
-        self.shared.heap.memory.sequence(self.value(op.b))
+        self.memory().sequence(self.value(op.b))
     }
 
     /// The register `b`, if it is a whole array with an element `index`.
     #[inline(always)]
     fn element(&self, op: &Op, index: i64) -> Option<Ref> {
         let array: Ref = self.word(op.b).as_object()?;
-        self.shared.heap.memory.header(array).has_element(index).then_some(array)
+        self.memory().header(array).has_element(index).then_some(array)
     }
 
     #[inline(always)]
@@ -109,16 +107,14 @@ impl<C: Collector> State<'_, '_, C> {
     #[inline(always)]
     fn get_at(&mut self, op: &Op, index: i64) -> Option<Flow> {
         if let Some(array) = self.element(op, index) {
-            return self
-                .give_unboxed(op.a, self.shared.heap.memory.load(array.field(index as usize)));
+            return self.give_unboxed(op.a, self.memory().load(array.field(index as usize)));
         }
         let sequence: Sequence = self.sequence(op)?;
         let item: usize = sequence.position(index)?;
         if sequence.kind == Kind::Array {
-            return self
-                .give_unboxed(op.a, self.shared.heap.memory.load(sequence.parent.field(item)));
+            return self.give_unboxed(op.a, self.memory().load(sequence.parent.field(item)));
         }
-        self.give_word(op.a, Word::int(self.shared.heap.memory.byte(sequence.parent, item).into()))
+        self.give_word(op.a, Word::int(self.memory().byte(sequence.parent, item).into()))
     }
 
     /// The inputs are the index and the item.
@@ -144,7 +140,7 @@ impl<C: Collector> State<'_, '_, C> {
 
     #[inline(always)]
     pub(in crate::fast) fn get_float(&mut self, op: &Op) -> Option<Flow> {
-        self.give(op.a, float(f64::from_bits(self.shared.heap.memory.load(self.raw_float(op)?).0)))
+        self.give(op.a, float(f64::from_bits(self.memory().load(self.raw_float(op)?).0)))
     }
 
     #[inline(always)]
