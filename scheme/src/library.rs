@@ -1,4 +1,4 @@
-//! The standard procedures. One is compiled only when something mentions it.
+//! The standard procedures. One is read and compiled only when something mentions it.
 //!
 //! A definition called `name/2` is what a call of `name` with two arguments means, so optional
 //! arguments cost no list. One called `name/n` takes any other number.
@@ -6,11 +6,11 @@
 //! They reach the machine through primitives. In `(%value add a b)`, `(%effect setf x 'pair.car a)` and
 //! `(%test bis bisnt x 'pair)` the first names are mnemonics, and a quoted name is the assembly's.
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
 use crate::datum::{Datum, Name, Origin, Position, Shape};
-use crate::error::Error;
 use crate::reader;
 
 macro_rules! files {
@@ -38,10 +38,25 @@ const MOST_ARGUMENTS: usize = 5;
 
 #[derive(Default)]
 pub(crate) struct Library {
-    /// Each `define` and `define-inline`, as it was read.
-    forms: HashMap<Rc<str>, Datum>,
-    /// The transformer of each `define-syntax`.
-    macros: HashMap<Rc<str>, Datum>,
+    /// Each `define` and `define-inline`.
+    forms: HashMap<&'static str, Definition>,
+    /// Each `define-syntax`.
+    macros: HashMap<&'static str, Definition>,
+}
+
+/// The text from one line that starts with a parenthesis up to the next.
+struct Definition {
+    text: &'static str,
+    at: Position,
+    read: OnceCell<Datum>,
+}
+
+impl Definition {
+    fn datum(&self) -> &Datum {
+        self.read.get_or_init(|| {
+            reader::read_from(self.text, self.at, false).expect("the library reads").remove(0)
+        })
+    }
 }
 
 /// A procedure whose body replaces each call.
@@ -75,21 +90,26 @@ fn read_one(text: &str) -> Datum {
 }
 
 impl Library {
-    pub(crate) fn new() -> Result<Library, Error> {
-        let mut forms = HashMap::new();
-        let mut macros = HashMap::new();
-        let text: String = FILES.iter().map(|&(_, text)| text).collect();
-        for form in reader::read(&text, Origin::Library)? {
-            let target = &form.expect_items()?[1];
-            let name = target.items_before_dot().first().unwrap_or(target).expect_name()?;
-            match form.expect_items()? {
-                [keyword, _, rules] if keyword.is_word("define-syntax") => {
-                    macros.insert(name.text.clone(), rules.clone())
-                }
-                _ => forms.insert(name.text.clone(), form.clone()),
-            };
+    pub(crate) fn new() -> Library {
+        let mut library = Library::default();
+        let mut file_offset = 0;
+        for &(_, file) in FILES {
+            let mut end = file.len();
+            for (line_end, _) in file.rmatch_indices("\n(") {
+                let start = line_end + 1;
+                let text = &file[start..std::mem::replace(&mut end, start)];
+                let mut words = text.split(['(', ')', ' ', '\n']).filter(|word| !word.is_empty());
+                let names = match words.next() {
+                    Some("define-syntax") => &mut library.macros,
+                    _ => &mut library.forms,
+                };
+                let at = Position::new(Origin::Library, file_offset + start);
+                let definition = Definition { text, at, read: OnceCell::new() };
+                names.insert(words.next().expect("a definition has a name"), definition);
+            }
+            file_offset += file.len();
         }
-        Ok(Library { forms, macros })
+        library
     }
 
     /// The numbers of arguments for which a name has a definition of its own.
@@ -110,11 +130,11 @@ impl Library {
 
     /// The transformer of a macro that a name can see.
     pub(crate) fn transformer(&self, name: &Name) -> Option<&Datum> {
-        self.macros.get(&name.text).filter(|_| is_visible(name))
+        self.macros.get(&*name.text).filter(|_| is_visible(name))?.datum().items()?.last()
     }
 
     pub(crate) fn form(&self, name: &str) -> Option<Datum> {
-        self.forms.get(name).cloned()
+        self.forms.get(name).map(|form| form.datum().clone())
     }
 
     /// The definition that a call with so many arguments uses.
@@ -154,7 +174,7 @@ impl Library {
             read_one(&format!("(({names}) ({name}{names}))"))
         };
         let mut clauses: Vec<_> = self.counts(name).into_iter().map(clause).collect();
-        if let Some(form) = self.forms.get(&*format!("{name}/n"))
+        if let Some(form) = self.form(&format!("{name}/n"))
             && let [_, Datum { shape: Shape::List(head, rest), .. }, body @ ..] =
                 form.items_before_dot()
         {
@@ -176,8 +196,22 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_index_has_every_form_that_the_reader_finds() {
+        let library = Library::new();
+        let text: String = FILES.iter().map(|&(_, text)| text).collect();
+        let forms = reader::read(&text, Origin::Library).unwrap();
+        assert_eq!(forms.len(), library.forms.len() + library.macros.len());
+        for form in forms {
+            let target = &form.items().unwrap()[1];
+            let name = &*target.items_before_dot().first().unwrap_or(target).name().unwrap().text;
+            let indexed = library.forms.get(name).unwrap_or_else(|| &library.macros[name]);
+            assert_eq!(indexed.datum().at.offset, form.at.offset, "{name}");
+        }
+    }
+
+    #[test]
     fn the_library_mentions_nothing_that_it_lacks() {
-        let library = Library::new().unwrap();
+        let library = Library::new();
         let public = library.forms.keys().filter(|name| !name.starts_with('%'));
         let names: Vec<_> = public.map(|name| base_name(name)).collect();
         let text = format!("(list {})", names.join(" ")).into();

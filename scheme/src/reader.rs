@@ -44,7 +44,8 @@ struct Reader<'a> {
 }
 
 fn is_delimiter(character: char) -> bool {
-    character.is_whitespace() || "()[]\";|\u{feff}".contains(character)
+    character.is_whitespace()
+        || matches!(character, '(' | ')' | '[' | ']' | '"' | ';' | '|' | '\u{feff}')
 }
 
 impl<'a> Reader<'a> {
@@ -155,7 +156,8 @@ impl<'a> Reader<'a> {
         loop {
             self.skip_atmosphere(depth)?
                 .ok_or_else(|| start.error("this parenthesis is never closed", "add a `)`"))?;
-            let is_dot = self.rest().split(is_delimiter).next() == Some(".");
+            let after_dot = self.rest().strip_prefix('.');
+            let is_dot = after_dot.is_some_and(|rest| rest.chars().next().is_none_or(is_delimiter));
             if self.accept(")") {
                 break;
             } else if tail.is_some() || is_dot && items.is_empty() {

@@ -70,7 +70,7 @@ pub(crate) fn expand(forms: &[Datum], sources: &mut Sources) -> Result<Program, 
     let mut expander = Expander {
         sources,
         program: Program::default(),
-        library: Library::new()?,
+        library: Library::new(),
         library_variables: HashMap::new(),
         unexpanded: Vec::new(),
         scopes: Scopes::default(),
