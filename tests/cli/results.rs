@@ -280,6 +280,24 @@ fn no_child_outlives_an_interrupted_or_killed_sweep() {
     }
 }
 
+#[cfg(unix)]
+#[test]
+fn a_sweep_stops_when_its_executable_is_replaced_and_blames_no_collector() {
+    let desk = Desk::new();
+    desk.write("a.asm", "array r0, 9, 0").write("broken", "#!/bin/sh\nexit 1\n");
+    desk.shell("cp \"$0\" copy && chmod +x broken").expect(0, &[]);
+    let mut sweep =
+        desk.program(desk.path("copy"), "compare a.asm --gc immix --heap 1M --runs 500 --out out");
+    let ran = std::thread::scope(|scope| {
+        let sweep = scope.spawn(|| Ran::of(&mut sweep));
+        wait_for(|| desk.files("out/records").len() > 1);
+        std::fs::rename(desk.path("broken"), desk.path("copy")).unwrap();
+        sweep.join().unwrap()
+    });
+    ran.expect(2, &["this executable changed during the runs"]);
+    assert!(desk.records("out", "timed").iter().all(|record| record["outcome"] == "ok"));
+}
+
 #[test]
 fn diff_gates_on_counters_alone() {
     let desk = Desk::new();

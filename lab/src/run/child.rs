@@ -148,7 +148,11 @@ impl Children {
                 news(line);
             }
         };
-        let Some(status) = self.wait(&mut command, pass_on_news)? else {
+        let status = self.wait(&mut command, pass_on_news)?;
+        // Whatever became of another build's run says nothing of the collector.
+        let changed = |what: &str| Error::Changed(format!("{what} changed during the runs"));
+        let build = self.executable.unchanged().ok_or_else(|| changed("this executable"))?;
+        let Some(status) = status else {
             return Ok(failed(
                 Outcome::Timeout,
                 format!("it was stopped after {}", humantime::format_duration(self.timeout)),
@@ -176,14 +180,9 @@ impl Children {
             ));
         };
         let expected = job.record();
-        let Some(build) =
-            self.executable.unchanged().filter(|_| record.job.same_contents(&expected))
-        else {
-            return Err(Error::Changed(format!(
-                "{}, its input or this executable changed during the runs",
-                job.program.name
-            )));
-        };
+        if !record.job.same_contents(&expected) {
+            return Err(changed(&format!("{} or its input", job.program.name)));
+        }
         record.job = expected;
         record.build = build.clone();
         // The run itself finished, but not what was to follow it.

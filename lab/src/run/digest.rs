@@ -14,13 +14,16 @@ pub fn digest(bytes: &[u8]) -> String {
     hex::encode(Sha256::digest(bytes))
 }
 
+/// The same of a file, if it can be read.
+pub(super) fn file_digest(path: &Path) -> Option<String> {
+    let seen = OutputDigest::default();
+    io::copy(&mut File::open(path).ok()?, &mut seen.tap(Box::new(io::sink()))).ok()?;
+    Some(seen.output().digest)
+}
+
 /// A file's name and digest. That is empty if the file can no longer be read.
 pub(super) fn file_record(path: &Path) -> FileRecord {
-    let seen = OutputDigest::default();
-    let copied = File::open(path)
-        .and_then(|mut file| io::copy(&mut file, &mut seen.tap(Box::new(io::sink()))));
-    let digest = copied.map(|_| seen.output().digest).unwrap_or_default();
-    FileRecord { name: path.display().to_string(), digest }
+    FileRecord { name: path.display().to_string(), digest: file_digest(path).unwrap_or_default() }
 }
 
 /// The digest of what has passed through the writers that it made.

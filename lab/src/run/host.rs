@@ -1,6 +1,6 @@
 //! Asking the system about this executable and this computer.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::SystemTime;
 use std::{fs, io};
@@ -9,7 +9,7 @@ use gclab_gc::Bytes;
 use gclab_record::{Build, Host};
 use sysinfo::{Cpu, CpuRefreshKind, ProcessRefreshKind, ProcessesToUpdate, System};
 
-use super::digest::digest;
+use super::digest::{digest, file_digest};
 
 /// Windows counts a thread's time in ticks of 16 ms, which is longer than most pauses.
 pub(super) const HAS_CPU_CLOCK: bool = cfg!(unix);
@@ -32,10 +32,6 @@ fn build(executable_digest: Option<String>) -> Build {
         profile: Build::PROFILE.to_owned(),
         executable_digest,
     }
-}
-
-fn file_digest(path: &Path) -> Option<String> {
-    fs::read(path).ok().as_deref().map(digest)
 }
 
 /// The file from which this process was started. A build may replace it at any time.
