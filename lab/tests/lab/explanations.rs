@@ -11,6 +11,22 @@ fn explained(job: &Job, settings: &Settings) -> Explanation {
     explain(job, settings, geometry, None, &|_| {}).unwrap()
 }
 
+/// The explanation of a run, after checking it against the timed run.
+pub fn explained_as_timed(job: &Job, settings: &Settings) -> Explanation {
+    let timed = checked(job, settings);
+    let found = explained(job, settings);
+    let context = format!("{} {} {}", job.label(), settings.spec, settings.slices);
+    assert_eq!(
+        [found.pauses, found.bytes_traced.0, found.bytes_allocated.0],
+        ["collections", "bytes_traced", "bytes_allocated"].map(|name| timed.counters[name]),
+        "{context}"
+    );
+    if timed.pauses.iter().all(|pause| pause.kind == "full") {
+        assert_eq!([found.peak_floating_bytes.0, found.dead_bytes_traced.0], [0, 0], "{context}");
+    }
+    found
+}
+
 #[test]
 fn an_explanation_is_of_the_run_that_was_timed_under_every_collector_and_policy() {
     for line in [
@@ -24,23 +40,9 @@ fn an_explanation_is_of_the_run_that_was_timed_under_every_collector_and_policy(
             collectors().into_iter().flat_map(|name| [(name, "share"), (name, "trim")])
         {
             let settings = Settings { slices: policy.parse().unwrap(), ..in_heap(collector, heap) };
-            let timed = checked(&job, &settings);
-            let found = explained(&job, &settings);
-            let context = format!("{line} {collector} {policy}");
-            assert_eq!(
-                [found.pauses, found.bytes_traced.0, found.bytes_allocated.0],
-                ["collections", "bytes_traced", "bytes_allocated"].map(|name| timed.counters[name]),
-                "{context}"
-            );
-            if timed.pauses.iter().all(|pause| pause.kind == "full") {
-                assert_eq!(
-                    [found.peak_floating_bytes.0, found.dead_bytes_traced.0],
-                    [0, 0],
-                    "{context}"
-                );
-            }
+            let found = explained_as_timed(&job, &settings);
             if policy == "share" {
-                assert_eq!(found.unjudged_bytes_traced.0, 0, "{context}");
+                assert_eq!(found.unjudged_bytes_traced.0, 0, "{line} {collector}");
             }
         }
     }

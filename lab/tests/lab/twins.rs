@@ -1,11 +1,12 @@
 //! The built-in programs in Rust, against their twins in assembly.
 
 use gclab_gc::Bytes;
-use gclab_lab::analysis::{explain, map, profile};
+use gclab_lab::analysis::{map, profile};
 use gclab_lab::run::{Job, Settings};
 use gclab_record::Outcome;
 use gclab_workloads::Twin;
 
+use crate::explanations::explained_as_timed;
 use crate::harness::*;
 
 /// Each program in assembly, and in Rust.
@@ -81,23 +82,8 @@ fn explanations_and_maps_are_of_the_run_that_was_timed() {
     let heap = peak_live(&job) * 3 + Bytes::kib(160);
     for collector in collectors() {
         let settings = in_heap(collector, heap);
-        let timed = checked(&job, &settings);
-        assert!(timed.counters["collections"] > 0, "{collector}");
-        let found =
-            explain(&job, &settings, "l1=1K/2,l2=4K/4,l3=64K/8".parse().unwrap(), None, &|_| {})
-                .unwrap();
-        assert_eq!(
-            [found.pauses, found.bytes_traced.0, found.bytes_allocated.0],
-            ["collections", "bytes_traced", "bytes_allocated"].map(|name| timed.counters[name]),
-            "{collector}"
-        );
-        if timed.pauses.iter().all(|pause| pause.kind == "full") {
-            assert_eq!(
-                [found.peak_floating_bytes.0, found.dead_bytes_traced.0],
-                [0, 0],
-                "{collector}"
-            );
-        }
+        let found = explained_as_timed(&job, &settings);
+        assert!(found.pauses > 0, "{collector}");
         assert!(
             found.cache.lines.iter().any(|line| line.place.ends_with(" in splay")),
             "{collector}"
