@@ -31,7 +31,8 @@ impl BitField {
     /// A header with another value in the field.
     #[inline(always)]
     pub const fn with(self, header: Header, value: u8) -> Header {
-        header.with_bits(header.bits() & !self.mask | value << self.mask.trailing_zeros())
+        let mask = Header(0).with_bits(self.mask).0;
+        Header(header.0 & !mask | (value as u64) << mask.trailing_zeros() & mask)
     }
 
     /// Sets the field of an object, and returns what it was.

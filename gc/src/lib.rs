@@ -45,7 +45,7 @@ pub use roots::{Area, Changed, RootName, RootScan, RootSet, RootVisitor, Roots};
 pub use sequence::Sequence;
 pub use slices::{PolicyError, SlicePolicy, Trimming};
 pub use trace::{
-    CopyOrder, Grey, Marker, ORDER_OPTION, ParallelTrace, PrefetchQueue, ToSpace, Trace,
+    CopyOrder, Grey, Marked, Marker, ORDER_OPTION, ParallelTrace, PrefetchQueue, ToSpace, Trace,
 };
 pub use units::{Addr, Bytes, Ref, SizeError, Words};
 pub use value::{Span, Value};

@@ -86,6 +86,12 @@ impl Word {
         (self.0 & REFERENCE != 0).then_some(self.address())
     }
 
+    /// That object, or else address zero. It takes no branch, which a prefetch is not worth.
+    #[inline]
+    pub(crate) fn target_or_zero(self) -> Ref {
+        std::hint::select_unpredictable(self.0 & REFERENCE != 0, self, Word(0)).address()
+    }
+
     /// Whether this is an integer.
     #[inline]
     pub const fn is_int(self) -> bool {

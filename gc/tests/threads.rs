@@ -11,8 +11,8 @@ use gclab_gc::options::{OptionSpec, Options};
 use gclab_gc::spaces::Arena;
 use gclab_gc::{
     Addr, BitField, Bytes, Collection, Collector, Counters, Goal, Grey, Header, Heap, HeapSize,
-    Kind, Marker, Memory, ParallelTrace, Plan, Ref, Roots, SharedMemory, Site, THREADS_OPTION,
-    Trace, Value, Word, Words,
+    Kind, Marked, Marker, Memory, ParallelTrace, Plan, Ref, Roots, SharedMemory, Site,
+    THREADS_OPTION, Trace, Value, Word, Words,
 };
 
 const MARK: BitField = BitField::new("mark", 1);
@@ -110,9 +110,9 @@ impl Marker for HeaderMarker<'_> {
         was_clear
     }
 
-    fn finish(self, _: SharedMemory<'_>) -> Words {
+    fn finish(self, _: SharedMemory<'_>) -> Marked {
         self.marks.tallies.lock().unwrap().push(self.marked);
-        self.marked
+        self.marked.into()
     }
 }
 
@@ -148,6 +148,7 @@ fn an_outside_collector_marks_with_threads() {
     let root = tree(&mut heap, DEPTH);
     collect(&mut heap, root);
     assert_eq!(heap.memory().work().marked, Bytes(TREE_BYTES));
+    assert_eq!(heap.memory().work().slots, TREE_BYTES / 24 * 2);
     assert!(heap.counters()["busy_markers"] >= 2);
     let used = heap.memory().thread_use();
     assert!(used.steals > 0 && used.helpers > Duration::ZERO, "{used:?}");
@@ -227,7 +228,9 @@ fn tangle<C: Plan>(threads: usize) -> (Counters, Vec<(Ref, Vec<Word>)>) {
     assert_eq!(memory.thread_use().most_threads > 1, threads > 1, "{}", C::NAME);
     let objects = memory.fields(all.as_object().unwrap()).map(|word| word.as_object().unwrap());
     let contents = objects.map(|object| (object, memory.fields(object).collect())).collect();
-    (heap.counters(), contents)
+    let mut counters = heap.counters();
+    counters.insert("slots".to_owned(), memory.work().slots);
+    (counters, contents)
 }
 
 #[test]

@@ -14,7 +14,7 @@
 //! H. G. Baker, "List processing in real time on a serial computer", CACM 21(4), 1978.
 
 use super::pacer::{Pacer, QUANTUM_OPTION, RATE_OPTION, Stage};
-use crate::options::{OptionSpec, Options};
+use crate::options::{OptionKind, OptionSpec, Options};
 use crate::spaces::{AfterSweep, BLOCK_OPTION, Filling, LargeSpace, Load, RegionSpace, Turn};
 use crate::{
     Addr, Cause, Collection, CollectionKind, Collector, Counters, Extent, Goal, Grey, Memory,
@@ -27,6 +27,13 @@ const TO_SPACE: Turn = Turn(1);
 /// An increment looks at how much it has copied whenever it has scanned this much.
 const STEP: Words = Words(128);
 
+const TEST_OPTION: OptionSpec = OptionSpec {
+    name: "test",
+    kind: OptionKind::Choice(&["in-cycle", "always"]),
+    default: "in-cycle",
+    help: "when the barrier looks up a loaded reference; always changes only the barrier's cost",
+};
+
 /// The `baker` collector.
 #[derive(Debug)]
 pub struct Baker {
@@ -34,6 +41,9 @@ pub struct Baker {
     grey: Grey,
     /// Between a flip and the end of its cycle.
     is_copying: bool,
+    /// Whether the barrier looks at what is loaded: now, and between cycles.
+    is_testing: bool,
+    always_tests: bool,
     pacer: Pacer,
     tally: Tally,
 }
@@ -62,10 +72,12 @@ struct Tally {
 impl Plan for Baker {
     const NAME: &'static str = "baker";
     const SUMMARY: &'static str = "semispace copying in short steps, behind a read barrier";
-    const OPTIONS: &'static [OptionSpec] = &[BLOCK_OPTION, QUANTUM_OPTION, RATE_OPTION];
+    const OPTIONS: &'static [OptionSpec] =
+        &[BLOCK_OPTION, QUANTUM_OPTION, RATE_OPTION, TEST_OPTION];
 
     fn new(memory: &mut Memory, options: &Options) -> Baker {
         memory.enable_weak();
+        let always_tests = options.choice(TEST_OPTION.name) == "always";
         Baker {
             spaces: Semispaces {
                 regions: RegionSpace::new(memory, options),
@@ -77,6 +89,8 @@ impl Plan for Baker {
             },
             grey: Grey::default(),
             is_copying: false,
+            is_testing: always_tests,
+            always_tests,
             pacer: Pacer::new(options),
             tally: Tally::default(),
         }
@@ -97,11 +111,11 @@ impl Collector for Baker {
 
     #[inline(always)]
     fn read_barrier(&mut self, memory: &mut Memory, slot: Addr, word: Word) -> Word {
-        if self.is_copying
+        if self.is_testing
             && let Some(object) = word.target()
         {
             self.tally.barrier_tests += 1;
-            if self.spaces.regions.turn(object.0) != TO_SPACE {
+            if self.spaces.regions.turn(object.0) != TO_SPACE && self.is_copying {
                 let word = word.retarget(self.rescue(memory, object));
                 memory.store(slot, word);
                 return word;
@@ -186,6 +200,7 @@ impl Baker {
     fn flip(&mut self, memory: &mut Memory, roots: &mut Roots<'_>) {
         memory.timed(Phase::Prepare, |_| self.spaces.flip());
         self.is_copying = true;
+        self.is_testing = true;
         memory.set_forwarding(true);
         self.pacer.start_cycle(Words(0));
         self.grey.trace_roots(memory, roots, &mut self.spaces);
@@ -228,6 +243,7 @@ impl Baker {
     fn end_cycle(&mut self, memory: &mut Memory) {
         self.spaces.release(memory);
         self.is_copying = false;
+        self.is_testing = self.always_tests;
         memory.set_forwarding(false);
         self.pacer.end_marking(memory, self.spaces.older.all + self.spaces.large.used());
         self.pacer.end_cycle();
@@ -309,11 +325,12 @@ impl Trace for Semispaces {
         match self.regions.turn(object.0) {
             FROM_SPACE => {
                 let header = memory.header(object);
-                header.forwarded().unwrap_or_else(|| {
-                    let copy = self.regions.copy(memory, &mut self.copies, object, header);
-                    grey.push(memory, copy);
-                    copy
-                })
+                if let Some(copy) = header.forwarded() {
+                    return copy;
+                }
+                let copy = self.regions.copy(memory, &mut self.copies, object, header);
+                grey.push(memory, copy);
+                copy
             }
             TO_SPACE => object,
             _ => {

@@ -94,8 +94,9 @@ impl ToSpace for Copies {
         if let Some(copy) = header.forwarded() {
             return copy;
         }
-        let to = self.arena.allocate(header.size()).expect("the to-space holds the from-space");
-        memory.forward(object, header, to)
+        let size = header.size();
+        let to = self.arena.allocate(size).expect("the to-space holds the from-space");
+        memory.forward_sized(object, header, size, to)
     }
 
     #[inline(always)]

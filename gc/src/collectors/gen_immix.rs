@@ -157,16 +157,21 @@ impl Trace for WholeHeap<'_, '_> {
     }
 
     #[inline(always)]
+    fn prefetch_marks(&self, memory: &Memory, object: Ref) {
+        self.regions.prefetch_marks(memory, object);
+    }
+
+    #[inline(always)]
     fn trace_object(&mut self, memory: &mut Memory, grey: &mut Grey, object: Ref) -> Ref {
         let header = memory.header(object);
-        let lines = &mut self.regions.lines;
-        if self.nursery.contains(object)
-            && header.forwarded().is_none()
-            && !lines.is_large(header.size())
-        {
-            self.promoted += header.size();
-            return lines.take_in(memory, grey, object);
+        if let Some(copy) = header.forwarded() {
+            return copy;
         }
-        self.regions.trace_object(memory, grey, object)
+        let size = header.size();
+        if self.nursery.contains(object) && !self.regions.lines.is_large(size) {
+            self.promoted += size;
+            return self.regions.lines.take_in(memory, grey, object, size);
+        }
+        self.regions.trace_sized(memory, grey, object, size)
     }
 }

@@ -263,11 +263,11 @@ impl<Old: Mature> Scavenger<'_, Old> {
             && let Some(to) = self.spaces.allocate_survivor(memory, size, self.survivor_pages)
         {
             self.survivor_room -= size;
-            return memory.forward(object, AGE.with(header, age), to);
+            return memory.forward_sized(object, AGE.with(header, age), size, to);
         }
         self.promoted += size;
         let to = self.spaces.old.promote(memory, size);
-        memory.forward(object, AGE.with(header, 0), to)
+        memory.forward_sized(object, AGE.with(header, 0), size, to)
     }
 
     /// Scavenges what some remembered slots refer to, and says whether any of that is still young.

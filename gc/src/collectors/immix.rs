@@ -112,6 +112,22 @@ impl Regions<'_> {
         self.lines.release(memory) + self.large.used()
     }
 
+    /// Traces an object that has not been forwarded.
+    #[inline(always)]
+    pub(super) fn trace_sized(
+        &mut self,
+        memory: &mut Memory,
+        grey: &mut Grey,
+        object: Ref,
+        size: Words,
+    ) -> Ref {
+        if self.lines.is_large(size) {
+            self.large.shade(memory, grey, object);
+            return object;
+        }
+        self.lines.trace_sized(memory, grey, object, size)
+    }
+
     /// Traces again for as long as the waiting allocation would fail and evacuation frees blocks.
     pub(super) fn evacuate_until_room(
         &mut self,
@@ -167,13 +183,17 @@ impl Trace for Regions<'_> {
     }
 
     #[inline(always)]
+    fn prefetch_marks(&self, memory: &Memory, object: Ref) {
+        self.lines.prefetch_marks(memory, object);
+    }
+
+    #[inline(always)]
     fn trace_object(&mut self, memory: &mut Memory, grey: &mut Grey, object: Ref) -> Ref {
         let header = memory.header(object);
-        if header.forwarded().is_none() && self.lines.is_large(header.size()) {
-            self.large.shade(memory, grey, object);
-            return object;
+        match header.forwarded() {
+            Some(copy) => copy,
+            None => self.trace_sized(memory, grey, object, header.size()),
         }
-        self.lines.trace_object(memory, grey, object)
     }
 }
 

@@ -2,7 +2,8 @@
 //!
 //! Marking sets a bit for every word of every live object. The table then gives, for each 64 words,
 //! how many live words come before. So an object's new address is a table entry plus a count of
-//! bits, no forwarding word is needed, and one pass both updates references and slides objects down.
+//! bits, no forwarding word is needed, and one pass both updates references and slides objects down. The
+//! *dense prefix*, which has no dead object, stays where it is.
 //!
 //! Invariants: objects stay in the order of their allocation, and both tables cover the arena.
 //!
@@ -11,8 +12,11 @@
 mod bitmap;
 mod parallel;
 
+use prefetch_index::prefetch_index;
+
 use crate::options::{OptionSpec, Options};
 use crate::spaces::Arena;
+use crate::trace::NewAddresses;
 use crate::{
     Addr, Collection, Collector, Counters, Extent, Goal, Grey, Memory, Phase, Plan, Ref, Roots,
     SideTable, THREADS_OPTION, WeakScope, Words,
@@ -25,6 +29,8 @@ pub struct MarkCompact {
     arena: Arena,
     bitmap: Bitmap,
     offsets: SideTable,
+    /// The end of the dense prefix.
+    settled: Addr,
     grey: Grey,
     left_in_place: Words,
 }
@@ -43,6 +49,7 @@ impl Plan for MarkCompact {
                 straddlers: Vec::new(),
             },
             offsets: SideTable::prepared(memory, memory.budget() / 64),
+            settled: Addr(0),
             grey: Grey::new(options),
             left_in_place: Words(0),
         }
@@ -58,12 +65,15 @@ impl Collector for MarkCompact {
     fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, _: Goal) -> Collection {
         memory.timed(Phase::Prepare, |_| self.bitmap.clear());
         self.grey.trace_roots(memory, roots, &mut self.bitmap);
+        // Slots are counted as they slide, since two threads may both scan one here.
+        let slots = memory.work().slots;
         self.grey.drain_in_parallel(memory, &mut self.bitmap);
+        memory.work_mut().slots = slots;
         self.grey.process_weak(memory, &mut self.bitmap, WeakScope::All);
 
         let live = memory.timed(Phase::Compact, |_| self.sum_offsets());
-        roots.trace(|object| self.new_address(object));
-        memory.relocate_weak(|_, object| self.new_address(object));
+        roots.trace(|object| self.moved(object));
+        memory.relocate_weak(|_, object| self.moved(object));
         memory.timed(Phase::Compact, |memory| {
             if self.shares_sliding(memory, live) {
                 self.slide_in_parallel(memory, live)
@@ -102,6 +112,8 @@ impl MarkCompact {
 
     /// Fills the offset table, and returns the size of the live objects.
     fn sum_offsets(&mut self) -> Words {
+        self.settled = self.bitmap.next(Addr(0), self.arena.top(), false);
+        self.left_in_place += self.settled - Addr(0);
         let mut live = 0;
         for (offset, bits) in self.offsets.iter_mut().zip(self.bitmap.bits.iter()) {
             *offset = live;
@@ -111,31 +123,42 @@ impl MarkCompact {
     }
 
     #[inline(always)]
-    fn new_address(&self, Ref(Addr(word)): Ref) -> Ref {
+    fn moved(&self, object: Ref) -> Ref {
+        if object.0 < self.settled {
+            return object;
+        }
+        let word = object.index();
         let before = self.bitmap.bits[word / 64] & !(u64::MAX << (word % 64));
         Ref(Addr(self.offsets[word / 64] as usize + before.count_ones() as usize))
     }
 
-    /// Updates each run of live objects where it is, and then moves it down whole.
-    fn slide(&mut self, memory: &mut Memory) {
+    #[inline(always)]
+    fn prefetch_tables(&self, object: Ref) {
+        prefetch_index(&self.bitmap.bits[..], object.index() / 64);
+        prefetch_index(&self.offsets[..], object.index() / 64);
+    }
+
+    fn slide(&self, memory: &mut Memory) {
         let mut to = Addr(0);
         let top = self.arena.top();
         let mut start = self.bitmap.next(Addr(0), top, true);
         while start < top {
-            let end = self.bitmap.next(start, top, false);
-            let mut object = start;
-            while object < end {
-                object =
-                    object + memory.trace_fields(Ref(object), |_, child| self.new_address(child));
-            }
-            if to == start {
-                self.left_in_place += end - start;
-            } else {
-                memory.copy(start, to, end - start);
-            }
-            memory.count_slid(Extent { start, size: end - start }, to);
-            to = to + (end - start);
-            start = self.bitmap.next(end, top, true);
+            let run = Extent { start, size: self.bitmap.next(start, top, false) - start };
+            memory.slide(run, to, top, self);
+            to = to + run.size;
+            start = self.bitmap.next(run.end(), top, true);
         }
+    }
+}
+
+impl NewAddresses for MarkCompact {
+    #[inline(always)]
+    fn new_address(&self, _: &Memory, object: Ref) -> Ref {
+        self.moved(object)
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, _: &Memory, object: Ref) {
+        self.prefetch_tables(object);
     }
 }

@@ -150,13 +150,14 @@ impl<F: FnMut(Ref, Words)> ToSpace for Copies<'_, F> {
         if let Some(copy) = header.forwarded() {
             return copy;
         }
-        if !self.small.take_size(header.size()) {
+        let size = header.size();
+        if !self.small.take_size(size) {
             self.large.mark(memory, object);
             return object;
         }
-        (self.copied)(object, header.size());
-        let to = self.small.place(memory, header.size());
-        memory.forward(object, header.with_bits(0), to)
+        (self.copied)(object, size);
+        let to = self.small.place(memory, size);
+        memory.forward_sized(object, header.with_bits(0), size, to)
     }
 
     #[inline(always)]

@@ -204,6 +204,11 @@ impl Trace for Recount<'_> {
     }
 
     #[inline(always)]
+    fn prefetch_marks(&self, memory: &Memory, object: Ref) {
+        self.space.prefetch_marks(memory, object);
+    }
+
+    #[inline(always)]
     fn trace_object(&mut self, memory: &mut Memory, grey: &mut Grey, object: Ref) -> Ref {
         let is_first = self.space.shade(memory, grey, object);
         self.ledger.recount(memory, object, is_first);

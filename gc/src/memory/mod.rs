@@ -1,5 +1,6 @@
 //! The array of words that holds every object.
 
+mod bits;
 mod blocks;
 mod budget;
 mod forwarding;
@@ -10,7 +11,6 @@ mod phases;
 mod reserve;
 mod shared;
 mod side_table;
-
 mod trace_log;
 mod work;
 
@@ -18,6 +18,7 @@ use memmap2::MmapMut;
 
 use crate::weak::WeakLists;
 use crate::{Addr, BitField, Payload, ThreadUse, Word, Words};
+pub(crate) use bits::{masks, next_bit};
 use blocks::FreeBlocks;
 pub use blocks::{BLOCK, Extent};
 use budget::Budget;
@@ -129,20 +130,10 @@ impl Memory {
         self.words_mut()[address.0] = word.0.to_ne_bytes();
     }
 
-    /// Whether a bit is set, in a bitmap that is in the heap.
+    /// Adds to a size that is kept in the heap.
     #[inline(always)]
-    pub fn bit(&self, bitmap: Addr, index: usize) -> bool {
-        self.load(bitmap + Words(index / 64)).0 & 1 << (index % 64) != 0
-    }
-
-    /// Sets or clears a bit of such a bitmap, and says whether it was set.
-    #[inline(always)]
-    pub fn replace_bit(&mut self, bitmap: Addr, index: usize, on: bool) -> bool {
-        let address = bitmap + Words(index / 64);
-        let bit = 1 << (index % 64);
-        let Word(bits) = self.load(address);
-        self.store(address, Word(if on { bits | bit } else { bits & !bit }));
-        bits & bit != 0
+    pub(crate) fn add_to(&mut self, total: Addr, size: Words) {
+        self.store(total, Word(self.load(total).0 + size.0 as u64));
     }
 
     /// A run of words.

@@ -152,8 +152,9 @@ impl ObjectSet {
 /// an [`ObjectSet`], so no shape of heap can make it large.
 #[derive(Debug, Default)]
 pub struct ObjectStack {
-    recent: Vec<Ref>,
-    metered: usize,
+    /// The places that have been metered. The first `recent` hold objects.
+    places: Vec<Ref>,
+    recent: usize,
     spilled: ObjectSet,
 }
 
@@ -166,51 +167,69 @@ impl ObjectStack {
 
     #[inline(always)]
     pub(crate) fn push_to(&mut self, meter: &mut impl Meter, object: Ref) {
-        if self.recent.len() == self.metered {
-            self.make_room(meter);
+        let recent = self.recent;
+        match self.places.get_mut(recent) {
+            Some(place) => {
+                *place = object;
+                self.recent = recent + 1;
+            }
+            None => self.make_room_for(meter, object),
         }
-        self.recent.push(object);
     }
 
     #[cold]
-    fn make_room(&mut self, meter: &mut impl Meter) {
-        if self.metered < meter.longest() {
-            self.metered += 1;
+    #[inline(never)]
+    fn make_room_for(&mut self, meter: &mut impl Meter, object: Ref) {
+        if self.places.len() < meter.longest() {
+            self.places.push(object);
             meter.add(size_of::<Ref>());
         } else {
-            for object in self.recent.drain(..MOST_SPILLED.min(self.metered / 2)) {
-                self.spilled.insert_to(meter, object);
+            for oldest in self.take_oldest() {
+                self.spilled.insert_to(meter, oldest);
             }
         }
+        self.places[self.recent] = object;
+        self.recent += 1;
+    }
+
+    /// Takes out half of the recent objects, or as many as may be spilled at once.
+    fn take_oldest(&mut self) -> Vec<Ref> {
+        let count = MOST_SPILLED.min(self.recent / 2);
+        let oldest = self.places[..count].to_vec();
+        self.places.copy_within(count..self.recent, 0);
+        self.recent -= count;
+        oldest
     }
 
     /// Takes the object that was added last, or else one that was spilled.
     #[inline(always)]
     pub fn pop(&mut self) -> Option<Ref> {
-        match self.recent.pop() {
-            None if !self.spilled.is_empty() => self.spilled.pop(),
-            recent => recent,
+        let last = self.recent.wrapping_sub(1);
+        if let Some(&object) = self.places.get(last) {
+            self.recent = last;
+            return Some(object);
         }
+        if self.spilled.is_empty() { None } else { self.spilled.pop() }
     }
 
     /// Whether there are no objects.
     pub fn is_empty(&self) -> bool {
-        self.recent.is_empty() && self.spilled.is_empty()
+        self.recent == 0 && self.spilled.is_empty()
     }
 
     /// How many objects it has, apart from those that were spilled.
     #[inline(always)]
     pub(crate) fn recent(&self) -> usize {
-        self.recent.len()
+        self.recent
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.recent.len() + self.spilled.len()
+        self.recent + self.spilled.len()
     }
 
     /// How much more than it has been metered for it can take, with a bit for every word that is in use.
     pub(crate) fn room_to_grow(&self, memory: &Memory) -> Bytes {
-        let entries = memory.longest_list().saturating_sub(self.metered);
+        let entries = memory.longest_list().saturating_sub(self.places.len());
         let chunks = (memory.footprint().0 / CHUNK).saturating_sub(self.spilled.metered);
         Bytes((entries * size_of::<Ref>() + chunks * size_of::<Chunk>()) as u64)
     }
@@ -218,30 +237,33 @@ impl ObjectStack {
     /// Moves the objects to a stack with a meter of its own.
     pub(crate) fn take(&mut self) -> ObjectStack {
         let recent = std::mem::take(&mut self.recent);
-        ObjectStack { metered: recent.len(), recent, spilled: self.spilled.take() }
+        ObjectStack { places: self.places[..recent].to_vec(), recent, spilled: self.spilled.take() }
     }
 
     /// Takes out objects that are likely to lead to about half of the work, or to a good share of a large amount.
     pub(crate) fn split(&mut self) -> Vec<Ref> {
         if !self.spilled.is_empty() {
             std::iter::from_fn(|| self.spilled.pop()).take(MOST_SPILLED).collect()
-        } else if self.recent.len() > LONGEST_PATH {
-            self.recent.drain(..MOST_SPILLED.min(self.recent.len() / 2)).collect()
+        } else if self.recent > LONGEST_PATH {
+            self.take_oldest()
         } else {
             // On a path, each object leads to as much as all the later ones. The last is being followed.
-            let before_last = self.recent.len().saturating_sub(1);
-            let mut is_taken = false;
-            let every_other = |_: &mut Ref| {
-                is_taken = !is_taken;
-                is_taken
-            };
-            self.recent.extract_if(..before_last, every_other).collect()
+            let mut taken = Vec::new();
+            for index in 0..self.recent {
+                if index % 2 == 0 && index + 1 < self.recent {
+                    taken.push(self.places[index]);
+                } else {
+                    self.places[index - taken.len()] = self.places[index];
+                }
+            }
+            self.recent -= taken.len();
+            taken
         }
     }
 
     /// Removes every object.
     pub fn clear(&mut self) {
-        self.recent.clear();
+        self.recent = 0;
         self.spilled.clear();
     }
 }

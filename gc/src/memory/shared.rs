@@ -40,10 +40,10 @@ impl<'a> SharedMemory<'a> {
         Header(self.load(object.0).0)
     }
 
+    /// Starts to fetch one word. Any address will do.
     #[inline(always)]
-    pub(crate) fn prefetch(self, object: Ref) {
-        prefetch_index(self.words, object.index());
-        prefetch_index(self.words, object.field(1).0);
+    pub fn prefetch_word(self, address: Addr) {
+        prefetch_index(self.words, address.0);
     }
 }
 

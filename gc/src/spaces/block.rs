@@ -11,7 +11,7 @@ pub const BLOCK_OPTION: OptionSpec = OptionSpec {
     name: "block",
     kind: OptionKind::Size(LEAST, MOST),
     default: AUTO,
-    help: "block size, rounded down to a power of two (auto: 32K, or 1/128 of a smaller budget)",
+    help: "size of a block or region, rounded down to a power of two (auto: 32K, or 1/128 of a smaller budget)",
 };
 
 /// The size of a space's blocks.

@@ -171,6 +171,12 @@ impl FreeListSpace {
         }
     }
 
+    /// The word that has an object's mark.
+    #[inline(always)]
+    pub(super) fn mark_word(&self, object: Ref) -> Addr {
+        mark_word(self.block_size, object)
+    }
+
     /// Whether an object is marked.
     #[inline(always)]
     pub fn is_marked(&self, memory: &Memory, object: Ref) -> bool {
@@ -254,6 +260,12 @@ impl FreeListSpace {
             self.classes[class].open.insert(block);
         }
     }
+}
+
+#[inline(always)]
+fn mark_word(block_size: BlockSize, object: Ref) -> Addr {
+    let (block, offset) = block_size.split(object.0);
+    block + MARKS + Words(offset / 64)
 }
 
 fn release_if_unmarked(memory: &mut Memory, size: BlockSize, block: Addr) -> bool {

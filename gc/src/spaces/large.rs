@@ -5,8 +5,8 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::marks::AfterSweep;
 use crate::{
-    Addr, BLOCK, Extent, Grey, Header, Marker, Memory, Phase, Ref, SharedMemory, Word, Words,
-    WorkList,
+    Addr, BLOCK, Extent, Grey, Header, Marked, Marker, Memory, Phase, Ref, SharedMemory, Word,
+    Words, WorkList,
 };
 
 /// Before each object come its place in the list, its extent's size, and its mark.
@@ -174,7 +174,13 @@ impl<M: Marker> Marker for LargeOrSmall<M> {
         was_clear
     }
 
-    fn finish(self, memory: SharedMemory<'_>) -> Words {
-        self.marked + self.small.finish(memory)
+    #[inline(always)]
+    fn prefetch_marks(&self, memory: SharedMemory<'_>, object: Ref) {
+        self.small.prefetch_marks(memory, object);
+    }
+
+    fn finish(self, memory: SharedMemory<'_>) -> Marked {
+        let small = self.small.finish(memory);
+        Marked { size: self.marked + small.size, ..small }
     }
 }

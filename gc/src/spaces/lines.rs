@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 
 use super::block::BlockSize;
 use super::bump::Bump;
+use crate::memory::next_bit;
 use crate::options::{OptionKind, OptionSpec, Options};
 use crate::{
     Addr, BitField, Counters, Extent, Grey, Header, Memory, Phase, Ref, Trace, Word, Words,
@@ -37,6 +38,14 @@ const IS_CANDIDATE: Words = Words(5);
 const HEADROOM_SHARE: usize = 40;
 /// A block is worth evacuating if that frees this share of it, beyond the lines that the program can use.
 const WASTE_SHARE: usize = 3;
+
+/// What a trace evacuates, for as long as there is room.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Moving {
+    Nothing,
+    Candidates,
+    Everything,
+}
 
 /// Blocks of 128-byte lines.
 #[derive(Debug)]
@@ -66,10 +75,8 @@ pub struct LineSpace {
 
     /// How many more clean blocks this trace may evacuate into.
     spare_blocks: usize,
-    has_candidates: bool,
     evacuates: bool,
-    /// Whether this trace treats every block as a candidate.
-    moves_all: bool,
+    moving: Moving,
     epoch: u8,
 
     holes_used: u64,
@@ -99,9 +106,8 @@ impl LineSpace {
             live_in_sparse: Words(0),
 
             spare_blocks: 0,
-            has_candidates: false,
             evacuates: options.choice(EVACUATE_OPTION.name) == "on",
-            moves_all: false,
+            moving: Moving::Nothing,
             epoch: 1,
 
             holes_used: 0,
@@ -250,13 +256,13 @@ impl LineSpace {
         }
         blocks.iter().for_each(|&(_, block)| memory.store(block + IS_CANDIDATE, Word(1)));
         self.blocks_evacuated += blocks.len() as u64;
-        self.has_candidates = true;
+        self.moving = Moving::Candidates;
         true
     }
 
     /// Whether this trace may move objects.
     pub fn is_moving(&self) -> bool {
-        self.has_candidates || self.moves_all && self.evacuates
+        self.moving != Moving::Nothing
     }
 
     /// Starts a trace: every object and line is unmarked.
@@ -273,8 +279,8 @@ impl LineSpace {
     pub fn prepare_for_young(&mut self, memory: &Memory) {
         self.drop_holes();
         let room = self.room_to_risk(memory, memory.available());
-        self.spare_blocks = if self.evacuates { room.0 / self.block_size.words.0 } else { 0 };
-        self.moves_all = true;
+        self.spare_blocks = room.0 / self.block_size.words.0;
+        self.moving = if self.evacuates { Moving::Everything } else { Moving::Nothing };
     }
 
     fn drop_holes(&mut self) {
@@ -299,13 +305,14 @@ impl LineSpace {
     /// Returns the size of the marked objects.
     pub fn release(&mut self, memory: &mut Memory) -> Words {
         memory.timed(Phase::Sweep, |memory| {
+            self.mark_copies(memory, self.hole);
+            self.mark_copies(memory, self.overflow);
             self.drop_holes();
-            self.moves_all = false;
+            self.moving = Moving::Nothing;
             self.in_lines = Words(0);
             self.recycled.clear();
             self.recyclable.clear();
             self.sparse.clear();
-            self.has_candidates = false;
             self.live_in_sparse = Words(0);
             let mut total = Words(0);
             for block in std::mem::take(&mut self.blocks) {
@@ -349,36 +356,79 @@ impl LineSpace {
         holes(memory, block, self.head, self.block_size.words)
     }
 
+    #[inline(always)]
+    fn is_in_candidate(&self, memory: &Memory, object: Ref) -> bool {
+        let (block, _) = self.block_size.split(object.0);
+        match self.moving {
+            Moving::Nothing => false,
+            Moving::Candidates => memory.load(block + IS_CANDIDATE) != Word(0),
+            Moving::Everything => true,
+        }
+    }
+
     /// Room for a copy of an object in a candidate block, if any is left.
     #[inline(always)]
     fn evacuation_room(&mut self, memory: &mut Memory, size: Words) -> Option<Addr> {
-        self.overflow.allocate(size).or_else(|| {
-            self.spare_blocks = self.spare_blocks.checked_sub(1)?;
-            self.allocate_in_clean_block(memory, size)
-        })
+        if let Some(address) = self.overflow.allocate(size) {
+            return Some(address);
+        }
+        self.spare_blocks = self.spare_blocks.checked_sub(1)?;
+        self.overflow = self.block_after(memory, self.overflow)?;
+        self.overflow.allocate(size)
     }
 
     /// During a trace, copies an object from another space to a clean block, for which there must be room.
     #[inline(always)]
-    pub fn take_in(&mut self, memory: &mut Memory, grey: &mut Grey, object: Ref) -> Ref {
-        let header = memory.header(object);
-        let to = self.hole.allocate(header.size()).unwrap_or_else(|| {
-            self.hole = Bump::new(self.clean_block(memory).expect("there is room for the copy"));
-            self.hole.allocate(header.size()).expect("a small object fits in a clean block")
-        });
-        let copy = memory.forward(object, MARK.with(header.with_bits(0), self.epoch), to);
-        self.mark_lines(memory, copy, header.size());
+    pub fn take_in(
+        &mut self,
+        memory: &mut Memory,
+        grey: &mut Grey,
+        object: Ref,
+        size: Words,
+    ) -> Ref {
+        let header = MARK.with(memory.header(object).with_bits(0), self.epoch);
+        let to = loop {
+            match self.hole.allocate(size) {
+                Some(to) => break to,
+                None => {
+                    self.hole =
+                        self.block_after(memory, self.hole).expect("there is room for the copy")
+                }
+            }
+        };
+        let copy = memory.forward_sized(object, header, size, to);
         grey.push(memory, copy);
         copy
     }
 
-    #[inline(always)]
-    fn mark_lines(&self, memory: &mut Memory, object: Ref, size: Words) {
-        let (block, offset) = self.block_size.split(object.0);
-        for line in offset / LINE.0..(offset + size.0).div_ceil(LINE.0) {
-            memory.replace_bit(block + LINE_MARKS, line, true);
+    /// A clean block for copies, in place of one that is full.
+    #[cold]
+    fn block_after(&mut self, memory: &mut Memory, full: Bump) -> Option<Bump> {
+        let clean = self.clean_block(memory)?;
+        self.mark_copies(memory, full);
+        Some(Bump::new(clean))
+    }
+
+    /// Copies lie end to end, so their lines are marked all at once, when no more will join them.
+    fn mark_copies(&self, memory: &mut Memory, copies: Bump) {
+        if copies.used() > Words(0) {
+            self.mark_lines(memory, copies.start, copies.used());
         }
-        memory.store(block + LIVE, Word(memory.load(block + LIVE).0 + size.0 as u64));
+    }
+
+    #[inline(always)]
+    fn mark_lines(&self, memory: &mut Memory, start: Addr, size: Words) {
+        let (block, offset) = self.block_size.split(start);
+        let first = offset / LINE.0;
+        let last = (offset + size.0 - 1) / LINE.0;
+        memory.add_to(block + LIVE, size);
+        if size <= LINE && first / 64 == last / 64 {
+            let marks = block + LINE_MARKS + Words(first / 64);
+            memory.store(marks, Word(memory.load(marks).0 | 1 << (first % 64) | 1 << (last % 64)));
+        } else {
+            std::hint::cold_path();
+            memory.set_bits(block + LINE_MARKS, first, last + 1 - first, true);
+        }
     }
 
     /// Adds the space's counters.
@@ -401,21 +451,11 @@ fn marked_lines(memory: &Memory, block: Addr) -> Words {
 /// The runs of unmarked lines after the head of a block of this size.
 fn holes(memory: &Memory, block: Addr, head: Words, size: Words) -> impl Iterator<Item = Extent> {
     let lines = size.0 / LINE.0;
-    // The first line from `line` on that is marked or is not, or else the block's end.
-    let next = move |mut line: usize, is_marked: bool| {
-        while line < lines {
-            let Word(marks) = memory.load(block + LINE_MARKS + Words(line / 64));
-            match (if is_marked { marks } else { !marks }) >> (line % 64) {
-                0 => line = (line + 1).next_multiple_of(64),
-                found => return lines.min(line + found.trailing_zeros() as usize),
-            }
-        }
-        lines
-    };
+    let marks = move |index| memory.load(block + LINE_MARKS + Words(index)).0;
     let mut end = head.0 / LINE.0;
     std::iter::from_fn(move || {
-        let first = next(end, false);
-        end = next(first, true);
+        let first = next_bit(marks, end, lines, false);
+        end = next_bit(marks, first, lines, true);
         (first < end).then(|| Extent { start: block + LINE * first, size: LINE * (end - first) })
     })
 }
@@ -428,26 +468,46 @@ impl Trace for LineSpace {
     }
 
     #[inline(always)]
-    fn trace_object(&mut self, memory: &mut Memory, grey: &mut Grey, mut object: Ref) -> Ref {
+    fn prefetch_marks(&self, memory: &Memory, object: Ref) {
+        let (block, _) = self.block_size.split(object.0);
+        memory.prefetch_word(block);
+    }
+
+    #[inline(always)]
+    fn trace_object(&mut self, memory: &mut Memory, grey: &mut Grey, object: Ref) -> Ref {
         let header = memory.header(object);
-        if let Some(copy) = header.forwarded() {
-            return copy;
+        match header.forwarded() {
+            Some(copy) => copy,
+            None => self.trace_sized(memory, grey, object, header.size()),
         }
+    }
+}
+
+impl LineSpace {
+    /// [`Trace::trace_object`], for an object that has not been forwarded.
+    #[inline(always)]
+    pub(crate) fn trace_sized(
+        &mut self,
+        memory: &mut Memory,
+        grey: &mut Grey,
+        object: Ref,
+        size: Words,
+    ) -> Ref {
+        let header = memory.header(object);
         if MARK.get(header) == self.epoch {
             return object;
         }
-        let size = header.size();
         let marked = MARK.with(header, self.epoch);
-        let (block, _) = self.block_size.split(object.0);
-        let is_candidate = self.moves_all || memory.load(block + IS_CANDIDATE) != Word(0);
-        if is_candidate && let Some(to) = self.evacuation_room(memory, size) {
-            object = memory.forward(object, marked, to);
-            grey.push(memory, object);
-        } else {
-            memory.set_header(object, marked);
-            grey.push_marked(memory, object, size);
+        if self.is_in_candidate(memory, object)
+            && let Some(to) = self.evacuation_room(memory, size)
+        {
+            let copy = memory.forward_sized(object, marked, size, to);
+            grey.push(memory, copy);
+            return copy;
         }
-        self.mark_lines(memory, object, size);
+        memory.set_header(object, marked);
+        self.mark_lines(memory, object.0, size);
+        grey.push_marked(memory, object, size);
         object
     }
 }

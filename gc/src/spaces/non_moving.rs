@@ -158,6 +158,11 @@ impl Trace for NonMoving {
     }
 
     #[inline(always)]
+    fn prefetch_marks(&self, memory: &Memory, object: Ref) {
+        memory.prefetch_word(self.cells.mark_word(object));
+    }
+
+    #[inline(always)]
     fn trace_object(&mut self, memory: &mut Memory, grey: &mut Grey, object: Ref) -> Ref {
         self.shade(memory, grey, object);
         object

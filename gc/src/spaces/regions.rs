@@ -213,7 +213,7 @@ impl RegionSpace {
     ) -> Ref {
         let size = header.size();
         let address = to.allocate(size).unwrap_or_else(|| self.place(memory, to, size));
-        memory.forward(object, header, address)
+        memory.forward_sized(object, header, size, address)
     }
 
     #[inline(never)]

@@ -1,6 +1,9 @@
 //! A bitmap in each block's header, with a bit for every word of every marked object.
 
+use std::ops::Range;
+
 use super::block::BlockSize;
+use crate::memory::next_bit;
 use crate::{Addr, Extent, Memory, Ref, Traced, Word, Words};
 
 /// The round in which the block's bitmap was last cleared, and how many of its bits are set.
@@ -64,15 +67,28 @@ impl WordMarks {
         self.group(memory, block, offset / 64) & 1 << (offset % 64) != 0
     }
 
+    /// Starts to fetch what marking an object will read.
+    #[inline(always)]
+    pub fn prefetch(&self, memory: &Memory, object: Ref) {
+        let (block, offset) = self.block_size.split(object.0);
+        memory.prefetch_word(block + self.offset + ROUND);
+        memory.prefetch_word(block + self.offset + BITS + Words(offset / 64));
+    }
+
     /// Marks an object that is not marked.
     #[inline(always)]
     pub fn mark(&self, memory: &mut Memory, object: Extent) {
         let (block, _) = self.block_size.split(object.start);
         if !self.is_current(memory, block) {
-            memory.fill(block + self.offset, self.end() - self.offset, Word(0));
-            memory.store(block + self.offset + ROUND, Word(self.round));
+            self.clear(memory, block);
         }
         self.set(memory, object, true);
+    }
+
+    #[cold]
+    fn clear(&self, memory: &mut Memory, block: Addr) {
+        memory.fill(block + self.offset, self.end() - self.offset, Word(0));
+        memory.store(block + self.offset + ROUND, Word(self.round));
     }
 
     /// Unmarks an object that is marked.
@@ -83,20 +99,12 @@ impl WordMarks {
 
     #[inline(always)]
     fn set(&self, memory: &mut Memory, object: Extent, on: bool) {
-        let (block, mut word) = self.block_size.split(object.start);
+        let (block, word) = self.block_size.split(object.start);
         let total = block + self.offset + TOTAL;
         let Word(before) = memory.load(total);
         let size = object.size.0 as u64;
         memory.store(total, Word(if on { before + size } else { before - size }));
-        let end = word + object.size.0;
-        while word < end {
-            let count = (end - word).min(64 - word % 64);
-            let group = block + self.offset + BITS + Words(word / 64);
-            let bits = u64::MAX >> (64 - count) << (word % 64);
-            let Word(old) = memory.load(group);
-            memory.store(group, Word(if on { old | bits } else { old & !bits }));
-            word += count;
-        }
+        memory.set_bits(block + self.offset + BITS, word, object.size.0, on);
     }
 
     /// Unmarks the objects of a block that `other` has not marked.
@@ -120,13 +128,22 @@ impl WordMarks {
     /// The first marked object of a block from `from` on, which must not be inside one.
     #[inline]
     pub fn next(&self, memory: &Memory, block: Addr, from: Addr) -> Option<Ref> {
-        let mut word = (from - block).0;
-        while word < self.block_size.words.0 {
-            match self.group(memory, block, word / 64) >> (word % 64) {
-                0 => word = (word + 1).next_multiple_of(64),
-                bits => return Some(Ref(block + Words(word + bits.trailing_zeros() as usize))),
-            }
-        }
-        None
+        let end = block + self.block_size.words;
+        Some(self.find(memory, block, from..end, true)).filter(|&start| start < end).map(Ref)
+    }
+
+    /// The first run of marked objects from `from` on, cut off at `end`, which is within the same block.
+    #[inline]
+    pub fn next_run(&self, memory: &Memory, from: Addr, end: Addr) -> Option<Extent> {
+        let (block, _) = self.block_size.split(from);
+        let start = self.find(memory, block, from..end, true);
+        (start < end)
+            .then(|| Extent { start, size: self.find(memory, block, start..end, false) - start })
+    }
+
+    #[inline]
+    fn find(&self, memory: &Memory, block: Addr, within: Range<Addr>, is_marked: bool) -> Addr {
+        let groups = |index| self.group(memory, block, index);
+        block + Words(next_bit(groups, (within.start - block).0, (within.end - block).0, is_marked))
     }
 }

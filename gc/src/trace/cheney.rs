@@ -1,10 +1,6 @@
 //! Draining grey objects with a scan pointer, as in Cheney's algorithm.
 
-use crate::{Addr, Extent, Memory, Phase, Ref, Roots, Words};
-
-/// How far ahead of the scan pointer objects are prefetched. Breadth first, neighbours refer to objects
-/// that are far apart.
-const LOOK_AHEAD: Words = Words(192);
+use crate::{Addr, Extent, Memory, Phase, Ref, Roots};
 
 /// Where a copying trace puts the survivors. The copies that have not been scanned are the grey objects,
 /// so the trace needs no other memory.
@@ -46,7 +42,7 @@ pub trait ToSpace: Sized {
             while let Some(run) =
                 self.next_run(memory).or_else(|| Some(memory.extent(self.next_grey()?)))
             {
-                scan(memory, run.start, run.end(), |memory, owner, slot, child| {
+                memory.scan_run(run, run.end(), Memory::prefetch, |memory, owner, slot, child| {
                     let moved = self.trace_object(memory, child);
                     self.updated(memory, owner, slot, moved);
                     moved
@@ -54,48 +50,4 @@ pub trait ToSpace: Sized {
             }
         })
     }
-}
-
-impl Memory {
-    /// Traces the fields of the objects that lie end to end from `start` up to `end`, with prefetching:
-    /// one step of [`ToSpace::drain`].
-    #[inline(always)]
-    pub fn trace_run(
-        &mut self,
-        start: Addr,
-        end: Addr,
-        mut trace: impl FnMut(&mut Memory, Ref) -> Ref,
-    ) {
-        scan(self, start, end, |memory, _, _, child| trace(memory, child));
-    }
-}
-
-#[inline(always)]
-fn scan(
-    memory: &mut Memory,
-    mut start: Addr,
-    end: Addr,
-    mut trace: impl FnMut(&mut Memory, Ref, Addr, Ref) -> Ref,
-) {
-    let mut slots = 0;
-    while start < end {
-        let owner = Ref(start);
-        let header = memory.header(owner);
-        slots += header.traced_fields() as u64;
-        for slot in (0..header.traced_fields()).map(|index| owner.field(index)) {
-            // Any word will do, but one past the end may be in a page that has never been written.
-            if slot + LOOK_AHEAD < end
-                && let Some(coming) = memory.load(slot + LOOK_AHEAD).target()
-            {
-                memory.prefetch(coming);
-            }
-            let word = memory.load(slot);
-            if let Some(child) = word.target() {
-                let moved = trace(memory, owner, slot, child);
-                memory.store(slot, word.retarget(moved));
-            }
-        }
-        start = start + header.size();
-    }
-    memory.work_mut().slots += slots;
 }

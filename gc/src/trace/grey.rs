@@ -1,10 +1,10 @@
 //! Draining grey objects from a stack, as a marking trace does.
 
-use super::prefetch::PrefetchQueue;
+use super::prefetch::{PrefetchQueue, prefetch_backwards};
 use crate::options::Options;
 use crate::{
-    Addr, Bytes, Kind, Memory, ObjectStack, Phase, Ref, RootScan, Roots, THREADS_OPTION, Value,
-    Word, Words, WorkList,
+    Addr, Bytes, Extent, Kind, Memory, ObjectStack, Phase, Ref, RootScan, Roots, THREADS_OPTION,
+    Value, Word, Words, WorkList,
 };
 
 /// A longer object is scanned this many fields at a time, so that its children do not flood the stack.
@@ -22,7 +22,7 @@ impl Stop {
     const AT_BUDGET: u8 = 1;
     /// After the piece that uses the budget up, which costs less to keep track of.
     pub(super) const NEAR_BUDGET: u8 = 2;
-    /// Once the stack is as long as the budget, or a whole piece suggests that it could be.
+    /// Once the stack is as long as the budget, or a long object suggests that it could be.
     pub(super) const WHEN_WIDE: u8 = 3;
 }
 
@@ -49,9 +49,18 @@ pub trait Trace {
         None
     }
 
-    /// In an ordered trace, sees that a slot of `owner` now refers to `target`.
+    /// Starts to fetch whatever [`Trace::trace_object`] will read apart from the object. In a large heap each
+    /// such word is as likely to miss the cache as the object is.
     #[inline(always)]
-    fn updated(&mut self, _memory: &mut Memory, _owner: Ref, _slot: Addr, _target: Ref) {}
+    fn prefetch_marks(&self, _memory: &Memory, _object: Ref) {}
+
+    /// Sees an object whose slots come next, if the trace is ordered.
+    #[inline(always)]
+    fn scanning(&mut self, _owner: Ref) {}
+
+    /// Sees that a slot now refers to `target`.
+    #[inline(always)]
+    fn updated(&mut self, _memory: &mut Memory, _slot: Addr, _target: Ref) {}
 }
 
 /// The objects that a trace has reached, but whose fields it has not yet traced. Keep one for the whole
@@ -170,74 +179,82 @@ impl Grey {
         mut left: usize,
     ) -> usize {
         let mut queue = PrefetchQueue::default();
-        let mut next = self.unfinished.pop();
+        // The object in which the last increment stopped comes first, or such objects would pile up.
+        let mut resumed = if STOP == Stop::AT_BUDGET { self.unfinished.pop() } else { None };
         loop {
-            while let Some(Rest { object, first }) = next.take().or_else(|| self.pop(space)) {
-                let header = memory.header(object);
-                let mut count = header.traced_fields() - first;
-                let most = if STOP == Stop::AT_BUDGET { left.min(PIECE) } else { PIECE };
-                if count > most {
-                    count = most;
-                    self.unfinished.push(memory, Rest { object, first: first + count });
-                }
-                if STOP == Stop::AT_BUDGET && header.is(Kind::SliceBox) {
-                    note_slice(memory, memory.peek_in_box(Word::slice(object)));
-                }
-                // The first field is pushed last, so objects are scanned in the order of their making.
-                for index in (first..first + count).rev() {
-                    let slot = object.field(index);
-                    if !T::IS_ORDERED {
-                        if let Some(due) = queue.exchange(memory, slot) {
-                            self.follow(memory, space, due);
-                        }
-                    } else if let Some(child) = memory.load(slot).target() {
-                        let moved = self.follow(memory, space, (slot, child));
-                        space.updated(memory, object, slot, moved);
-                    }
-                }
-                let scanned = count + usize::from(STOP == Stop::NEAR_BUDGET || first == 0);
-                let must_stop = match STOP {
-                    Stop::NEVER => false,
-                    Stop::WHEN_WIDE => self.stack.recent() + count / PIECE * WIDE >= left,
-                    _ => left <= scanned,
-                };
-                if must_stop {
-                    while let Some(due) = queue.take() {
-                        self.follow(memory, space, due);
-                    }
-                    return 0;
-                }
-                if STOP == Stop::AT_BUDGET || STOP == Stop::NEAR_BUDGET {
-                    left -= scanned;
+            let Some(Rest { object, first }) = resumed.take().or_else(|| self.pop(space)) else {
+                let Some(due) = queue.take() else { return left };
+                self.follow(memory, space, due);
+                continue;
+            };
+            let header = memory.header(object);
+            let mut count = header.traced_fields() - first;
+            let most = if STOP == Stop::AT_BUDGET { left.min(PIECE) } else { PIECE };
+            if count > most {
+                std::hint::cold_path();
+                count = most;
+                self.unfinished.push(memory, Rest { object, first: first + count });
+                if STOP == Stop::WHEN_WIDE && left <= WIDE {
+                    left = 0;
                 }
             }
-            let Some(due) = queue.take() else { return left };
-            self.follow(memory, space, due);
+            if STOP == Stop::AT_BUDGET && header.is(Kind::SliceBox) {
+                note_slice(memory, memory.peek_in_box(Word::slice(object)));
+            }
+            memory.work_mut().slots += count as u64;
+            space.scanning(object);
+            let start = object.field(first);
+            prefetch_backwards(memory.words(), Extent { start, size: Words(count) });
+            // The first field is pushed last, so objects are scanned in the order of their making.
+            let mut slot = start + Words(count);
+            while slot != start {
+                slot.0 -= 1;
+                let Some(target) = memory.load(slot).target() else { continue };
+                let due = if T::IS_ORDERED {
+                    Some((slot, target))
+                } else {
+                    queue.delay(memory.words(), slot, target, || {
+                        space.prefetch_marks(memory, target)
+                    })
+                };
+                if let Some(due) = due {
+                    self.follow(memory, space, due);
+                }
+            }
+            let scanned = count + usize::from(STOP == Stop::NEAR_BUDGET || first == 0);
+            let must_stop = match STOP {
+                Stop::NEVER => false,
+                Stop::WHEN_WIDE => self.stack.recent() >= left,
+                _ => left <= scanned,
+            };
+            if must_stop {
+                while let Some(due) = queue.take() {
+                    self.follow(memory, space, due);
+                }
+                return 0;
+            }
+            if STOP == Stop::AT_BUDGET || STOP == Stop::NEAR_BUDGET {
+                left -= scanned;
+            }
         }
     }
 
     #[inline(always)]
     fn pop(&mut self, space: &mut impl Trace) -> Option<Rest> {
         let whole = |object| Rest { object, first: 0 };
-        self.stack
-            .pop()
-            .map(whole)
-            .or_else(|| self.unfinished.pop())
-            .or_else(|| space.next_grey().map(whole))
+        if let Some(object) = self.stack.pop() {
+            return Some(whole(object));
+        }
+        self.unfinished.pop().or_else(|| space.next_grey().map(whole))
     }
 
     #[inline(always)]
-    fn follow(
-        &mut self,
-        memory: &mut Memory,
-        space: &mut impl Trace,
-        (slot, child): (Addr, Ref),
-    ) -> Ref {
+    fn follow(&mut self, memory: &mut Memory, space: &mut impl Trace, (slot, child): (Addr, Ref)) {
         let moved = space.trace_object(memory, self, child);
         if moved != child {
             memory.store(slot, memory.load(slot).retarget(moved));
         }
-        moved
+        space.updated(memory, slot, moved);
     }
 }
 

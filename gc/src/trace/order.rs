@@ -42,13 +42,17 @@ impl CopyOrder {
                 start = memory.extent(Ref(start)).end();
             }
         }
-        grey.drain(memory, &mut DepthFirst(to_space));
+        grey.drain(memory, &mut DepthFirst { to_space, owner: Ref(Addr(0)) });
         // The stack has seen to all that lies ahead of the scan pointer.
         while to_space.next_run(memory).is_some() {}
     }
 }
 
-struct DepthFirst<'a, T>(&'a mut T);
+struct DepthFirst<'a, T> {
+    to_space: &'a mut T,
+    /// The object that is being scanned.
+    owner: Ref,
+}
 
 impl<T: ToSpace> Trace for DepthFirst<'_, T> {
     const IS_ORDERED: bool = true;
@@ -56,7 +60,7 @@ impl<T: ToSpace> Trace for DepthFirst<'_, T> {
     #[inline(always)]
     fn trace_object(&mut self, memory: &mut Memory, grey: &mut Grey, object: Ref) -> Ref {
         let copied_before = memory.work().copied;
-        let moved = self.0.trace_object(memory, object);
+        let moved = self.to_space.trace_object(memory, object);
         if memory.work().copied != copied_before {
             grey.push(memory, moved);
         }
@@ -64,16 +68,21 @@ impl<T: ToSpace> Trace for DepthFirst<'_, T> {
     }
 
     fn survivor(&self, memory: &Memory, object: Ref) -> Option<Ref> {
-        self.0.survivor(memory, object)
+        self.to_space.survivor(memory, object)
     }
 
     #[inline(always)]
     fn next_grey(&mut self) -> Option<Ref> {
-        self.0.next_grey()
+        self.to_space.next_grey()
     }
 
     #[inline(always)]
-    fn updated(&mut self, memory: &mut Memory, owner: Ref, slot: Addr, target: Ref) {
-        self.0.updated(memory, owner, slot, target);
+    fn scanning(&mut self, owner: Ref) {
+        self.owner = owner;
+    }
+
+    #[inline(always)]
+    fn updated(&mut self, memory: &mut Memory, slot: Addr, target: Ref) {
+        self.to_space.updated(memory, self.owner, slot, target);
     }
 }

@@ -38,9 +38,27 @@ pub trait Marker: Clone + Send {
     /// object was unmarked, and at most once for each. The header was read a moment ago.
     fn mark(&mut self, memory: SharedMemory<'_>, object: Ref, header: Header) -> bool;
 
-    /// Writes out anything that it has kept back. Returns the size to count as marked, to which each object
-    /// contributes in one thread only.
-    fn finish(self, memory: SharedMemory<'_>) -> Words;
+    /// [`Trace::prefetch_marks`], for this thread.
+    #[inline(always)]
+    fn prefetch_marks(&self, _memory: SharedMemory<'_>, _object: Ref) {}
+
+    /// Writes out anything that it has kept back.
+    fn finish(self, memory: SharedMemory<'_>) -> Marked;
+}
+
+/// What one thread has marked.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Marked {
+    /// The size to count as marked, to which each object contributes in one thread only.
+    pub size: Words,
+    /// The slots that it scanned in objects that another thread turned out to have marked first.
+    pub repeated_slots: u64,
+}
+
+impl From<Words> for Marked {
+    fn from(size: Words) -> Marked {
+        Marked { size, repeated_slots: 0 }
+    }
 }
 
 impl Grey {

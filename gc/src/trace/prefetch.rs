@@ -2,20 +2,45 @@
 
 use prefetch_index::prefetch_index;
 
-use crate::{Addr, Memory, Ref};
+use crate::{Addr, Extent, Memory, Ref, Words};
 
 /// How many objects a marking trace waits for at once.
 const DELAYED: usize = 16;
-/// An object within this many words of its slot is likely to be in the cache, or to be fetched unasked.
-const NEAR: usize = 4096;
+/// An object within this many words of its slot, or of the last that was followed, is part of a *stream*: the
+/// trace is walking through memory in order.
+const NEAR: usize = 512;
+/// How far ahead a stream is fetched.
+const AHEAD: Words = Words(1024);
+const CACHE_LINE: Words = Words(8);
 
 impl Memory {
     /// Starts to fetch an object's header and first fields.
     #[inline(always)]
     pub fn prefetch(&self, object: Ref) {
-        prefetch_index(self.words(), object.index());
-        prefetch_index(self.words(), object.field(1).0);
+        prefetch_object(self.words(), object);
     }
+
+    /// Starts to fetch one word. Any address will do.
+    #[inline(always)]
+    pub fn prefetch_word(&self, address: Addr) {
+        prefetch_index(self.words(), address.0);
+    }
+}
+
+/// Starts to fetch a run that is about to be read from its end, but for the line that is read first.
+#[inline(always)]
+pub(super) fn prefetch_backwards<T>(words: &[T], mut run: Extent) {
+    while run.size > CACHE_LINE {
+        run.size -= CACHE_LINE;
+        prefetch_index(words, run.end().0);
+    }
+}
+
+/// Two lines, since the object's size is not known yet.
+#[inline(always)]
+fn prefetch_object<T>(words: &[T], object: Ref) {
+    prefetch_index(words, object.index());
+    prefetch_index(words, (object.0 + CACHE_LINE).0);
 }
 
 /// The references that a marking trace has seen and will follow shortly, once their objects are in the
@@ -25,11 +50,17 @@ pub struct PrefetchQueue {
     waiting: [(Addr, Ref); DELAYED],
     added: usize,
     taken: usize,
+    followed: Addr,
 }
 
 impl Default for PrefetchQueue {
     fn default() -> PrefetchQueue {
-        PrefetchQueue { waiting: [(Addr(0), Ref(Addr(0))); DELAYED], added: 0, taken: 0 }
+        PrefetchQueue {
+            waiting: [(Addr(0), Ref(Addr(0))); DELAYED],
+            added: 0,
+            taken: 0,
+            followed: Addr(0),
+        }
     }
 }
 
@@ -38,21 +69,26 @@ impl PrefetchQueue {
     #[inline(always)]
     pub fn exchange(&mut self, memory: &Memory, slot: Addr) -> Option<(Addr, Ref)> {
         let target = memory.load(slot).target()?;
-        self.delay(slot, target, || memory.prefetch(target))
+        self.delay(memory.words(), slot, target, || {})
     }
 
-    /// The same, for a slot that has been read.
+    /// The same, for a slot that has been read. If its object must wait, `fetch_marks` is called too.
     #[inline(always)]
-    pub(super) fn delay(
+    pub(crate) fn delay<T>(
         &mut self,
+        words: &[T],
         slot: Addr,
         target: Ref,
-        fetch: impl FnOnce(),
+        fetch_marks: impl FnOnce(),
     ) -> Option<(Addr, Ref)> {
-        if target.index().wrapping_sub(slot.0).wrapping_add(NEAR) < 2 * NEAR {
+        let is_near = |to: Addr| target.index().wrapping_sub(to.0).wrapping_add(NEAR) < 2 * NEAR;
+        if is_near(slot) || is_near(self.followed) {
+            prefetch_index(words, (target.0 + AHEAD).0);
+            self.followed = target.0;
             return Some((slot, target));
         }
-        fetch();
+        prefetch_object(words, target);
+        fetch_marks();
         let due = if self.added - self.taken == DELAYED { self.take() } else { None };
         self.waiting[self.added % DELAYED] = (slot, target);
         self.added += 1;
@@ -62,9 +98,12 @@ impl PrefetchQueue {
     /// The reference that has waited longest.
     #[inline(always)]
     pub fn take(&mut self) -> Option<(Addr, Ref)> {
-        (self.taken < self.added).then(|| {
-            self.taken += 1;
-            self.waiting[(self.taken - 1) % DELAYED]
-        })
+        if self.taken == self.added {
+            return None;
+        }
+        let (slot, target) = self.waiting[self.taken % DELAYED];
+        self.taken += 1;
+        self.followed = target.0;
+        Some((slot, target))
     }
 }

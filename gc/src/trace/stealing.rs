@@ -16,10 +16,10 @@ use crossbeam_deque::{Stealer, Worker as Deque};
 
 use super::grey::{Grey, PIECE, Rest};
 use super::parallel::Marker;
-use super::prefetch::PrefetchQueue;
+use super::prefetch::{PrefetchQueue, prefetch_backwards};
 use crate::crew::Worker;
 use crate::memory::OwnMeter;
-use crate::{Addr, Bytes, Memory, ObjectStack, Ref, SharedMemory, Words};
+use crate::{Addr, Bytes, Extent, Memory, ObjectStack, Ref, SharedMemory, Words};
 
 /// The words scanned between two looks at the deque: some microseconds, beside which a steal is cheap.
 const STINT: usize = 4096;
@@ -51,6 +51,7 @@ struct Scanner {
     deque: Deque<Batch>,
     is_busy: bool,
     steals: u64,
+    slots: u64,
 }
 
 /// Marks until nothing is grey, or until the rest cannot be shared, which it leaves in `grey`. Returns the size
@@ -76,14 +77,19 @@ pub(super) fn drain(grey: &mut Grey, memory: &mut Memory, marker: impl Marker) -
 
     let mut marked = Words(0);
     let mut stack_bytes = Bytes(0);
-    for (scanner, size) in ended {
-        marked += size;
+    let mut slots = memory.work().slots;
+    let mut repeated_slots = 0;
+    for (scanner, own) in ended {
+        marked += own.size;
+        slots += scanner.slots;
+        repeated_slots += own.repeated_slots;
         stack_bytes += scanner.meter.used;
         memory.thread_use.steals += scanner.steals;
         if !scanner.stack.is_empty() {
             grey.stack = scanner.stack;
         }
     }
+    memory.work_mut().slots = slots.saturating_sub(repeated_slots);
     memory.note_stacks(stack_bytes);
     marked
 }
@@ -97,6 +103,7 @@ impl Scanner {
             deque: Deque::new_lifo(),
             is_busy: false,
             steals: 0,
+            slots: 0,
         }
     }
 
@@ -171,10 +178,13 @@ impl Scanner {
                     end = start + Words(PIECE);
                 }
                 scanned += end.0 - start.0 + 1;
+                self.slots += (end.0 - start.0) as u64;
+                prefetch_backwards(memory.words(), Extent { start, size: end - start });
                 for slot in (start.0..end.0).rev().map(Addr) {
                     if let Some(target) = memory.load(slot).target()
-                        && let Some((_, due)) =
-                            queue.delay(slot, target, || memory.prefetch(target))
+                        && let Some((_, due)) = queue.delay(memory.words(), slot, target, || {
+                            marker.prefetch_marks(memory, target)
+                        })
                     {
                         self.follow(memory, marker, due);
                     }

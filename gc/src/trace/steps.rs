@@ -2,27 +2,59 @@
 
 use crate::{Addr, Extent, Header, Memory, Ref, Traced, Word, Words};
 
-/// Up to this size, copying word by word beats a call to `memmove`.
-const SHORT_COPY: Words = Words(8);
-
 impl Memory {
     /// Copies an object to `to`, gives the copy `header`, and leaves a forwarding reference behind.
     #[inline(always)]
     pub fn forward(&mut self, object: Ref, header: Header, to: Addr) -> Ref {
+        self.forward_sized(object, header, header.size(), to)
+    }
+
+    /// The same, for a caller that has worked out the size.
+    #[inline(always)]
+    pub(crate) fn forward_sized(
+        &mut self,
+        object: Ref,
+        header: Header,
+        size: Words,
+        to: Addr,
+    ) -> Ref {
         let copy = Ref(to);
-        let size = header.size();
-        if size <= SHORT_COPY {
-            let words = self.words_mut();
-            for index in 0..size.0 - 1 {
-                words[copy.field(index).0] = words[object.field(index).0];
-            }
-        } else {
-            self.copy(object.0, to, size);
+        match size.0 {
+            2..=4 => self.forward_short::<2>(object, header, copy, size),
+            5..=8 => self.forward_short::<4>(object, header, copy, size),
+            _ => self.forward_any(object, header, copy),
         }
-        self.set_header(copy, header);
-        self.store(object.0, Word::object(copy));
         self.count_copied(object, copy, size);
         copy
+    }
+
+    /// An object of `N` to `2 * N` words is its first and last `N`, so copying needs neither a loop nor a call.
+    #[inline(always)]
+    fn forward_short<const N: usize>(
+        &mut self,
+        object: Ref,
+        header: Header,
+        copy: Ref,
+        size: Words,
+    ) {
+        const SHORT: &str = "the object has N words";
+        let words = self.words_mut();
+        let source = &mut words[object.index()..object.index() + size.0];
+        let first = *source.first_chunk::<N>().expect(SHORT);
+        let last = *source.last_chunk::<N>().expect(SHORT);
+        source[0] = Word::object(copy).0.to_ne_bytes();
+        let target = &mut words[copy.index()..copy.index() + size.0];
+        *target.first_chunk_mut().expect(SHORT) = first;
+        *target.last_chunk_mut().expect(SHORT) = last;
+        target[0] = header.0.to_ne_bytes();
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn forward_any(&mut self, object: Ref, header: Header, copy: Ref) {
+        self.copy(object.0, copy.0, header.size());
+        self.set_header(copy, header);
+        self.store(object.0, Word::object(copy));
     }
 
     /// Replaces each reference in an object with what `trace` returns for it, and gives the

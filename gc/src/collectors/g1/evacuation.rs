@@ -139,12 +139,13 @@ impl Trace for Pause<'_> {
             return object;
         }
         let header = memory.header(object);
-        header.forwarded().unwrap_or_else(|| {
-            let to = if turn == CONDEMNED_EDEN { survivors } else { promoted };
-            let copy = regions.copy(memory, to, object, header);
-            grey.push(memory, copy);
-            copy
-        })
+        if let Some(copy) = header.forwarded() {
+            return copy;
+        }
+        let to = if turn == CONDEMNED_EDEN { survivors } else { promoted };
+        let copy = regions.copy(memory, to, object, header);
+        grey.push(memory, copy);
+        copy
     }
 
     fn survivor(&self, memory: &Memory, object: Ref) -> Option<Ref> {
@@ -160,7 +161,7 @@ impl Trace for Pause<'_> {
     }
 
     #[inline(always)]
-    fn updated(&mut self, memory: &mut Memory, _: Ref, slot: Addr, target: Ref) {
+    fn updated(&mut self, memory: &mut Memory, slot: Addr, target: Ref) {
         self.remembered.record(memory, self.spaces, slot, target);
     }
 }

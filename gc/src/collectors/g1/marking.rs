@@ -76,6 +76,11 @@ impl Trace for Spaces {
     }
 
     #[inline(always)]
+    fn prefetch_marks(&self, memory: &Memory, object: Ref) {
+        self.marks.prefetch(memory, object);
+    }
+
+    #[inline(always)]
     fn trace_object(&mut self, memory: &mut Memory, grey: &mut Grey, object: Ref) -> Ref {
         self.shade(memory, grey, object);
         object
@@ -88,6 +93,11 @@ pub(super) struct BeforeSliding<'a>(pub(super) &'a mut Spaces);
 impl Trace for BeforeSliding<'_> {
     fn survivor(&self, memory: &Memory, object: Ref) -> Option<Ref> {
         self.0.survivor(memory, object)
+    }
+
+    #[inline(always)]
+    fn prefetch_marks(&self, memory: &Memory, object: Ref) {
+        self.0.prefetch_marks(memory, object);
     }
 
     #[inline(always)]

@@ -38,8 +38,8 @@ impl Spaces {
     pub(super) fn new(memory: &mut Memory, options: &Options) -> Spaces {
         let mut regions = RegionSpace::new(memory, options);
         Spaces {
-            marks: regions.add_marks(),
             snapshot_word: regions.add_word(),
+            marks: regions.add_marks(),
             regions,
             eden: Filling::new(EDEN),
             survivors: Filling::new(SURVIVOR),

@@ -3,8 +3,8 @@
 use super::decrements::Decrements;
 use super::heap::{COUNT, CountedHeap, is_old};
 use crate::{
-    Addr, Counters, Memory, ObjectSet, ObjectStack, Phase, Ref, Roots, Store, Trace, WeakScope,
-    WeakTracer, Words,
+    Addr, Counters, Memory, ObjectSet, ObjectStack, Phase, PrefetchQueue, Ref, Roots, Store, Trace,
+    WeakScope, WeakTracer, Words,
 };
 
 #[derive(Debug, Default)]
@@ -64,13 +64,24 @@ impl Logs {
                 let object = heap.increment(memory, object);
                 COUNT.replace(memory, object, COUNT.most());
             }
+            let mut queue = PrefetchQueue::default();
             while let Some(Ref(slot)) = self.fields.pop() {
                 logged += Words(1);
-                count_slot(memory, heap, slot);
+                if let Some(due) = queue.exchange(memory, slot) {
+                    count_slot(memory, heap, due);
+                }
             }
+            while let Some(due) = queue.take() {
+                count_slot(memory, heap, due);
+            }
+            memory.work_mut().slots += logged.0 as u64;
             while let Some(object) = heap.unscanned.pop() {
-                for index in (0..memory.header(object).traced_fields()).rev() {
-                    count_slot(memory, heap, object.field(index));
+                let fields = memory.header(object).traced_fields();
+                memory.work_mut().slots += fields as u64;
+                for slot in (0..fields).rev().map(|index| object.field(index)) {
+                    if let Some(child) = memory.load(slot).target() {
+                        count_slot(memory, heap, (slot, child));
+                    }
                 }
             }
         });
@@ -158,14 +169,12 @@ impl Logs {
 }
 
 #[inline(always)]
-fn count_slot(memory: &mut Memory, heap: &mut CountedHeap, slot: Addr) {
-    memory.work_mut().slots += 1;
-    let word = memory.load(slot);
-    if let Some(child) = word.target() {
-        let moved = heap.increment(memory, child);
-        memory.store(slot, word.retarget(moved));
-        heap.remember(memory, slot, moved);
+fn count_slot(memory: &mut Memory, heap: &mut CountedHeap, (slot, child): (Addr, Ref)) {
+    let moved = heap.increment(memory, child);
+    if moved != child {
+        memory.store(slot, memory.load(slot).retarget(moved));
     }
+    heap.remember(memory, slot, moved);
 }
 
 /// A pass that only follows the objects that have moved.

@@ -107,7 +107,7 @@ impl CountedHeap {
             && self.space.is_in_new_block(memory, object)
             && let Some(to) = self.space.allocate(memory, size)
         {
-            object = memory.forward(object, header, to);
+            object = memory.forward_sized(object, header, size, to);
         } else {
             memory.set_header(object, header);
             memory.count_marked(object, size);

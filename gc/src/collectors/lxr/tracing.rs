@@ -70,8 +70,6 @@ impl CountedHeap {
 }
 
 impl Trace for CountedHeap {
-    const IS_ORDERED: bool = true;
-
     fn survivor(&self, memory: &Memory, object: Ref) -> Option<Ref> {
         let is_marked = if self.is_large(memory.header(object).size()) {
             self.large.is_marked(memory, object)
@@ -82,13 +80,18 @@ impl Trace for CountedHeap {
     }
 
     #[inline(always)]
+    fn prefetch_marks(&self, memory: &Memory, object: Ref) {
+        self.space.prefetch(memory, object);
+    }
+
+    #[inline(always)]
     fn trace_object(&mut self, memory: &mut Memory, grey: &mut Grey, object: Ref) -> Ref {
         self.shade(memory, grey, object);
         object
     }
 
     #[inline(always)]
-    fn updated(&mut self, memory: &mut Memory, _: Ref, slot: Addr, target: Ref) {
+    fn updated(&mut self, memory: &mut Memory, slot: Addr, target: Ref) {
         self.remember(memory, slot, target);
     }
 }

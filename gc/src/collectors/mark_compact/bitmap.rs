@@ -3,9 +3,13 @@
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicU64;
 
+use prefetch_index::prefetch_index;
+
+use crate::memory::{masks, next_bit};
 use crate::trace::PendingBits;
 use crate::{
-    Addr, Grey, Header, Marker, Memory, ParallelTrace, Ref, SharedMemory, SideTable, Trace, Words,
+    Addr, Grey, Header, Marked, Marker, Memory, ParallelTrace, Ref, SharedMemory, SideTable, Trace,
+    Words,
 };
 
 /// What one thread slides at a time. It stays in that thread's cache between being read and written.
@@ -28,14 +32,7 @@ impl Bitmap {
 
     /// The first word from `word` on whose bit is `wanted`, or else `end`.
     pub(super) fn next(&self, Addr(word): Addr, end: Addr, wanted: bool) -> Addr {
-        let mut mask = u64::MAX << (word % 64);
-        for (index, &bits) in self.bits[..end.0.div_ceil(64)].iter().enumerate().skip(word / 64) {
-            match (if wanted { bits } else { !bits }) & std::mem::replace(&mut mask, u64::MAX) {
-                0 => {}
-                found => return end.min(Addr(index * 64 + found.trailing_zeros() as usize)),
-            }
-        }
-        end
+        Addr(next_bit(|index| self.bits[index], word, end.0, wanted))
     }
 }
 
@@ -45,24 +42,28 @@ fn cover(
     object: Ref,
     header: Header,
     straddlers: &[OnceLock<(Ref, Header)>],
-    mut set: impl FnMut(usize, u64),
+    set: impl FnMut(usize, u64),
 ) {
-    let mut word = object.index();
-    let mut left = header.size().0;
-    while word % 64 + left > 64 {
-        set(word / 64, u64::MAX << (word % 64));
-        left -= 64 - word % 64;
-        word += 64 - word % 64;
-        if word.is_multiple_of(CHUNK.0) {
-            straddlers[word / CHUNK.0].get_or_init(|| (object, header));
+    let size = header.size();
+    masks(object.index(), size.0, set);
+    if object.index() % CHUNK.0 + size.0 > CHUNK.0 {
+        std::hint::cold_path();
+        for straddler in
+            &straddlers[object.index() / CHUNK.0 + 1..(object.0 + size).0.div_ceil(CHUNK.0)]
+        {
+            straddler.get_or_init(|| (object, header));
         }
     }
-    set(word / 64, u64::MAX >> (64 - left) << (word % 64));
 }
 
 impl Trace for Bitmap {
     fn survivor(&self, _: &Memory, object: Ref) -> Option<Ref> {
         (self.bits[object.index() / 64] & 1 << (object.index() % 64) != 0).then_some(object)
+    }
+
+    #[inline(always)]
+    fn prefetch_marks(&self, _: &Memory, object: Ref) {
+        prefetch_index(&self.bits[..], object.index() / 64);
     }
 
     #[inline(always)]
@@ -108,9 +109,15 @@ impl Marker for BitmapMarker<'_> {
         true
     }
 
-    fn finish(self, _: SharedMemory<'_>) -> Words {
+    #[inline(always)]
+    fn prefetch_marks(&self, _: SharedMemory<'_>, object: Ref) {
+        prefetch_index(self.bits, object.index() / 64);
+    }
+
+    fn finish(self, _: SharedMemory<'_>) -> Marked {
         self.pending.finish(self.bits, |_, _| {});
-        Words(0)
+        // Objects are counted as they slide.
+        Marked::default()
     }
 }
 

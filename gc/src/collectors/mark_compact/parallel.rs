@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize};
 use super::MarkCompact;
 use super::bitmap::CHUNK;
 use crate::crew::Worker;
+use crate::trace::LOOK_AHEAD;
 use crate::{Addr, Extent, Memory, Ref, SharedMemory, Words};
 
 /// Sliding less than this takes too little time to pay for starting a thread.
@@ -19,8 +20,6 @@ const LEAST_SHARED: Words = Words(1 << 18);
 
 struct Slide<'a> {
     collector: &'a MarkCompact,
-    /// The end of the live words that have no dead one below them, and so stay where they are.
-    settled: Addr,
     next_chunk: AtomicUsize,
     is_lifted: Vec<AtomicBool>,
 }
@@ -31,20 +30,17 @@ impl MarkCompact {
         self.grey.threads() > 1 && live >= least && !memory.is_watched()
     }
 
-    pub(super) fn slide_in_parallel(&mut self, memory: &mut Memory, live: Words) {
+    pub(super) fn slide_in_parallel(&self, memory: &mut Memory, live: Words) {
         let top = self.arena.top();
-        let settled = self.bitmap.next(Addr(0), top, false);
         let slide = Slide {
             collector: self,
-            settled,
             next_chunk: AtomicUsize::new(0),
             is_lifted: (0..top.0.div_ceil(CHUNK.0)).map(|_| AtomicBool::new(false)).collect(),
         };
         let buffers = vec![Vec::new(); self.grey.threads()];
         let slots = memory.share_out(buffers, |worker, buffer| slide.work(worker, buffer));
 
-        let in_place = settled - Addr(0);
-        self.left_in_place += in_place;
+        let in_place = self.settled - Addr(0);
         let work = memory.work_mut();
         work.slots += slots.into_iter().sum::<u64>();
         work.marked += in_place.bytes();
@@ -68,8 +64,8 @@ impl Slide<'_> {
             if buffer.is_empty() {
                 continue;
             }
-            let lowest_moved = self.settled.max(Addr(chunk * CHUNK.0));
-            let to = self.collector.new_address(Ref(lowest_moved)).index();
+            let lowest_moved = self.collector.settled.max(Addr(chunk * CHUNK.0));
+            let to = self.collector.moved(Ref(lowest_moved)).index();
             let below = &self.is_lifted[to / CHUNK.0..(to + buffer.len()).div_ceil(CHUNK.0)];
             let is_clear = || below.iter().all(|is_lifted| is_lifted.load(Acquire)).then_some(());
             if worker.wait_for(is_clear).is_none() {
@@ -104,7 +100,7 @@ impl Slide<'_> {
                 slots += update(Ref(object).field(0), Ref(object).field(header.traced_fields()));
                 object = object + header.size();
             }
-            if start >= self.settled {
+            if start >= self.collector.settled {
                 buffer.extend(memory.words()[start.0..end.0].iter().map(|word| word.load(Relaxed)));
             }
             start = bitmap.next(end, chunk_end, true);
@@ -115,9 +111,12 @@ impl Slide<'_> {
     #[inline(always)]
     fn update(&self, memory: SharedMemory<'_>, slots: Extent) -> usize {
         for slot in (slots.start.0..slots.end().0).map(Addr) {
+            if slot + LOOK_AHEAD < self.collector.arena.top() {
+                self.collector.prefetch_tables(memory.load(slot + LOOK_AHEAD).target_or_zero());
+            }
             let word = memory.load(slot);
             if let Some(target) = word.target() {
-                memory.at(slot).store(word.retarget(self.collector.new_address(target)).0, Relaxed);
+                memory.at(slot).store(word.retarget(self.collector.moved(target)).0, Relaxed);
             }
         }
         slots.size.0

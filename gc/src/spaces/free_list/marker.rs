@@ -1,16 +1,16 @@
 //! Marking cells with several threads.
 
-use super::{FreeListSpace, MARKS};
+use super::{FreeListSpace, MARKS, mark_word};
 use crate::spaces::block::BlockSize;
 use crate::trace::PendingBits;
-use crate::{Addr, Header, Marker, Ref, SharedMemory, Words};
+use crate::{Addr, Header, Marked, Marker, Ref, SharedMemory, Words};
 
 #[derive(Clone)]
 struct CellMarker {
     block_size: BlockSize,
     pending: PendingBits,
     /// It includes objects whose bits are pending, until another thread is found to have set those first.
-    marked: Words,
+    marked: Marked,
 }
 
 impl FreeListSpace {
@@ -19,7 +19,7 @@ impl FreeListSpace {
         CellMarker {
             block_size: self.block_size,
             pending: PendingBits::default(),
-            marked: Words(0),
+            marked: Marked::default(),
         }
     }
 }
@@ -27,35 +27,48 @@ impl FreeListSpace {
 impl Marker for CellMarker {
     #[inline(always)]
     fn mark(&mut self, memory: SharedMemory<'_>, object: Ref, header: Header) -> bool {
-        let (block, offset) = self.block_size.split(object.0);
-        let word = block + MARKS + Words(offset / 64);
+        let word = mark_word(self.block_size, object);
         let bits = self.pending.word(memory.words(), word.0, |word, lost| {
-            self.marked -= size_of_objects(memory, self.block_size, Addr(word), lost);
+            uncount(&mut self.marked, memory, self.block_size, Addr(word), lost);
         });
-        let bit = 1 << (offset % 64);
+        let bit = 1 << (object.index() % 64);
         let was_clear = *bits & bit == 0;
         if was_clear {
             *bits |= bit;
-            self.marked += header.size();
+            self.marked.size += header.size();
         }
         was_clear
     }
 
-    fn finish(mut self, memory: SharedMemory<'_>) -> Words {
+    #[inline(always)]
+    fn prefetch_marks(&self, memory: SharedMemory<'_>, object: Ref) {
+        memory.prefetch_word(mark_word(self.block_size, object));
+    }
+
+    fn finish(mut self, memory: SharedMemory<'_>) -> Marked {
         self.pending.finish(memory.words(), |word, lost| {
-            self.marked -= size_of_objects(memory, self.block_size, Addr(word), lost);
+            uncount(&mut self.marked, memory, self.block_size, Addr(word), lost);
         });
         self.marked
     }
 }
 
-/// The size of the objects that some bits of a word of marks stand for.
+/// Takes back the objects that some bits of a word of marks stand for.
 #[cold]
-fn size_of_objects(memory: SharedMemory<'_>, blocks: BlockSize, word: Addr, bits: u64) -> Words {
+fn uncount(
+    marked: &mut Marked,
+    memory: SharedMemory<'_>,
+    blocks: BlockSize,
+    word: Addr,
+    bits: u64,
+) {
     let (block, offset) = blocks.split(word);
     let first = block + Words((offset - MARKS.0) * 64);
     let objects = (0..64).filter(|bit| bits & 1 << bit != 0).map(|bit| Ref(first + Words(bit)));
-    Words(objects.map(|object| memory.header(object).size().0).sum())
+    for header in objects.map(|object| memory.header(object)) {
+        marked.size -= header.size();
+        marked.repeated_slots += header.traced_fields() as u64;
+    }
 }
 
 #[cfg(test)]
@@ -80,7 +93,10 @@ mod tests {
             assert!(own.iter().all(|&object| marker.mark(shared, object, pair)));
             assert!(!marker.mark(shared, own[0], pair));
         }
-        assert_eq!(markers.map(|marker| marker.finish(shared)), [Words(210), Words(90)]);
+        assert_eq!(
+            markers.map(|marker| marker.finish(shared)),
+            [Words(210).into(), Marked { size: Words(90), repeated_slots: 60 }]
+        );
         assert!(objects.iter().all(|&object| space.is_marked(&memory, object)));
     }
 }

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use super::{IS_CANDIDATE, LINE, LINE_MARKS, LIVE, LineSpace, marked_lines};
 use crate::options::Options;
 use crate::spaces::WordMarks;
-use crate::{Addr, Counters, Extent, Memory, Phase, Ref, Traced, Word, Words};
+use crate::{Addr, Counters, Extent, Memory, Phase, Ref, Trace, Traced, Word, Words};
 
 /// Words of a block's header: whether it was there at the last pause, and whether it is among the changed.
 const IS_OLD: Words = Words(6);
@@ -93,6 +93,15 @@ impl CountedLines {
         memory.load(block + word)
     }
 
+    /// Starts to fetch an object's mark, and its block's flags.
+    #[inline(always)]
+    pub fn prefetch(&self, memory: &Memory, object: Ref) {
+        self.marks.prefetch(memory, object);
+        if self.has_candidates() {
+            self.lines.prefetch_marks(memory, object);
+        }
+    }
+
     /// Keeps an object's room from being used again.
     #[inline(always)]
     pub fn occupy(&mut self, memory: &mut Memory, object: Extent) {
@@ -121,6 +130,7 @@ impl CountedLines {
     pub fn publish(&mut self, memory: &mut Memory) {
         memory.timed(Phase::Sweep, |memory| {
             self.lines.drop_holes();
+            // Allocation adds to this list, which only a trace of the space underneath would use up.
             self.lines.sparse.clear();
             let used =
                 [std::mem::take(&mut self.lines.blocks), std::mem::take(&mut self.lines.recycled)];

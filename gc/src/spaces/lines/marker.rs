@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use super::{LINE, LINE_MARKS, LIVE, LineSpace, MARK};
 use crate::spaces::block::BlockSize;
-use crate::{Addr, Header, Marker, Ref, SharedMemory, Words};
+use crate::{Addr, Header, Marked, Marker, Ref, SharedMemory, Words};
 
 /// Enough for the places that a depth-first trace goes back and forth between.
 const TALLIES: usize = 16;
@@ -59,9 +59,15 @@ impl Marker for LineMarker {
         true
     }
 
-    fn finish(mut self, memory: SharedMemory<'_>) -> Words {
+    #[inline(always)]
+    fn prefetch_marks(&self, memory: SharedMemory<'_>, object: Ref) {
+        let (block, _) = self.block_size.split(object.0);
+        memory.prefetch_word(block);
+    }
+
+    fn finish(mut self, memory: SharedMemory<'_>) -> Marked {
         self.tallies.into_iter().for_each(|tally| self.write(memory, tally));
-        self.marked
+        self.marked.into()
     }
 }
 
