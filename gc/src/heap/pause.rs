@@ -150,8 +150,9 @@ impl<C: Collector + ?Sized> Heap<C> {
             self.deliver_saved();
         }
         let traced = (self.memory.work().traced() - work_before.traced()).words();
+        let slots = self.memory.work().slots - work_before.slots;
         self.sizer.integrate(self.memory.limit(), roots.instructions());
-        self.sizer.note(collection.kind, traced, &roots);
+        self.sizer.note(collection.kind, traced, slots, &roots);
         if collection.kind.covers_heap() {
             self.resize(collection.occupied, roots.instructions(), headroom);
         }
@@ -170,7 +171,7 @@ impl<C: Collector + ?Sized> Heap<C> {
             CollectionKind::Nothing => return Ok(collection),
             CollectionKind::Minor => {
                 self.log.minor_collections += 1;
-                self.log.minor_slots += self.memory.work().slots - work_before.slots;
+                self.log.minor_slots += slots;
             }
             CollectionKind::Increment | CollectionKind::Cycle => self.log.increments += 1,
             CollectionKind::Full => self.log.full_collections += 1,

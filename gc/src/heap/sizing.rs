@@ -7,6 +7,8 @@ use crate::{Cause, CollectionKind, Collector, Memory, Phase, Roots, Words};
 /// A collector may hold room that it does not use. Beyond this many times its objects' size, that is no
 /// reason to give it more.
 const MOST_OVERHEAD: usize = 4;
+/// Following a slot takes about as long as tracing this many words that hold no references.
+const WORDS_FOR_SLOT: u64 = 8;
 
 pub(super) struct Sizer {
     rule: Box<dyn HeapSizing>,
@@ -53,9 +55,15 @@ impl Sizer {
     }
 
     /// Hears of a collection. A minor one says nothing of what it costs to judge the whole heap.
-    pub(super) fn note(&mut self, kind: CollectionKind, traced: Words, roots: &Roots<'_>) {
+    pub(super) fn note(
+        &mut self,
+        kind: CollectionKind,
+        traced: Words,
+        slots: u64,
+        roots: &Roots<'_>,
+    ) {
         if kind != CollectionKind::Minor {
-            self.work += traced.0 as u64 + roots.scanned();
+            self.work += slots + traced.0 as u64 / WORDS_FOR_SLOT + roots.scanned();
             self.roots =
                 if roots.has_seen_all() { roots.size() } else { self.roots + roots.size() };
         }

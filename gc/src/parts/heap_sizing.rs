@@ -35,7 +35,8 @@ pub struct HeapFacts {
     pub allocated: Words,
     /// The instructions that it has run since then.
     pub instructions: u64,
-    /// The collector's work since then: words traced and roots scanned, but not by minor collections.
+    /// The collector's work since then, but not in minor collections: the slots and roots that it scanned, and an
+    /// eighth of the words that it traced.
     pub work: u64,
 }
 
@@ -59,8 +60,8 @@ impl HeapSizing for Proportional {
     }
 }
 
-/// `live + sqrt(live * allocation rate / (c * collection speed))`, with an instruction and a word of
-/// the collector's work as equal units of time.
+/// `live + sqrt(live * allocation rate / (c * collection speed))`, with an instruction and a unit of
+/// the collector's work as equal in time.
 ///
 /// M. Kirisame, P. Shenoy and P. Panchekha, "Optimal heap limits for reducing browser memory use",
 /// OOPSLA 2022.

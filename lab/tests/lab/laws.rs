@@ -184,9 +184,23 @@ fn membalancer_takes_its_speed_from_full_collections_alone() {
     let spec = "gen-immix:sizing=membalancer:memory-cost=50:nursery=256K";
     let pauses = quietly(&job, &settings(spec)).pauses;
     assert!(pauses.iter().filter(|pause| pause.kind == "minor").count() > 30);
-    // In MiB: the loop allocates 3 words in 5 instructions, and a full collection traces a word for each
-    // that is live, so the speed is 1.
+    // In MiB: the loop allocates 3 words in 5 instructions, and a full collection scans 260,000 slots and
+    // traces 380,000 words.
+    let speed = 380_000.0 / (260_000.0 + 380_000.0 / 8.0);
     let live = (120_000.0 * 24.0 + 160_000.0) / POOL;
-    let limit = live + (live * 0.6 / 50e-6).sqrt();
+    let limit = live + (live * 0.6 / (50e-6 * speed)).sqrt();
     assert_near(pauses.last().unwrap().limit_bytes.0 as f64 / POOL, limit, spec);
+}
+
+#[test]
+fn membalancer_gives_less_room_to_a_heap_that_has_nothing_to_scan() {
+    // Each holds 8 MiB. The array's work is 9/8 for each word and the buffer's 1/8, and the root of 9 is 3.
+    let room = |make| {
+        let job = assembly(&format!(
+            "{make} | gc | mov r2, 1000 | churn: pack r0, 1, 2 | sub r2, r2, 1 | bgt r2, 0, churn | gc | len r0, r1 | ret"
+        ));
+        let spec = "mark-sweep:sizing=membalancer:memory-cost=100";
+        quietly(&job, &settings(spec)).pauses.last().unwrap().limit_bytes.0 as f64 / POOL - 8.0
+    };
+    assert_near(room("array r1, 1048576, 0") / room("buffer r1, 8388608"), 3.0, "the ratio");
 }

@@ -80,6 +80,16 @@ fn every_pause_of_baker_is_bounded_and_its_barrier_works_just_after_a_flip() {
 }
 
 #[test]
+fn testing_every_load_changes_no_other_counter_of_baker() {
+    let job = job("cache requests=3000 capacity=600 keys=2000");
+    let [mut some, mut all] = ["baker", "baker:test=always"]
+        .map(|spec| checked(&job, &in_heap(spec, peak_live(&job) * 4)).counters);
+    assert!(some["cycles"] > 0);
+    assert!(some.remove("read_barrier_tests") < all.remove("read_barrier_tests"));
+    assert_eq!(some, all);
+}
+
+#[test]
 fn the_reserve_of_baker_allows_only_for_the_sizes_that_it_has_seen() {
     // Objects of an eighth of a region waste at most a seventh of their size, and not a half.
     let job = job("header-table requests=20000");
