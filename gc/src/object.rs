@@ -108,15 +108,11 @@ impl Header {
     /// What the object is.
     #[inline]
     pub const fn kind(self) -> Kind {
-        match (self.0 & KIND_BITS) >> KIND_SHIFT {
-            0 => Kind::Record,
-            1 => Kind::Array,
-            2 => Kind::Closure,
-            3 => Kind::SliceBox,
-            4 => Kind::FloatBox,
-            5 => Kind::String,
-            _ => Kind::Buffer,
-        }
+        // A `match` would become a jump table in the interpreter's handlers.
+        use Kind::*;
+        const KINDS: [Kind; 8] =
+            [Record, Array, Closure, SliceBox, FloatBox, String, Buffer, Buffer];
+        KINDS[((self.0 & KIND_BITS) >> KIND_SHIFT) as usize]
     }
 
     /// Whether the object is of this kind.
@@ -150,17 +146,35 @@ impl Header {
         if self.is(Kind::Record) { bits as u16 as usize } else { bits as usize }
     }
 
+    /// Whether the object is a string or a buffer.
+    #[inline]
+    const fn holds_bytes(self) -> bool {
+        self.0 & KIND_BITS >= (Kind::String as u64) << KIND_SHIFT
+    }
+
+    /// How many items the object has, if it is an array, a string or a buffer.
+    #[inline]
+    pub(crate) const fn items(self) -> Option<usize> {
+        let has_items = self.is(Kind::Array) || self.holds_bytes();
+        if has_items { Some((self.0 >> LENGTH_SHIFT) as usize) } else { None }
+    }
+
     /// Whether the object is an array with an element `index`.
     #[inline]
     pub const fn has_element(self, index: i64) -> bool {
         self.is(Kind::Array) && (index as u64) < self.0 >> LENGTH_SHIFT
     }
 
+    /// Whether it is a string or a buffer with a byte `index`.
+    #[inline]
+    pub const fn has_byte(self, index: i64) -> bool {
+        self.holds_bytes() && (index as u64) < self.0 >> LENGTH_SHIFT
+    }
+
     /// The size of the whole object, header included.
     #[inline]
     pub const fn size(self) -> Words {
-        let holds_bytes = self.0 & KIND_BITS >= (Kind::String as u64) << KIND_SHIFT;
-        Words(1 + if holds_bytes { self.length().div_ceil(8) } else { self.length() })
+        Words(1 + if self.holds_bytes() { self.length().div_ceil(8) } else { self.length() })
     }
 
     /// How many words after the header are tagged, and so must be traced.

@@ -56,13 +56,9 @@ impl Memory {
     pub fn sequence(&self, value: Value) -> Option<Sequence> {
         let parent = value.word.target()?;
         let header = self.header(parent);
-        let kind = header.kind();
-        let span = match kind {
-            _ if value.word.is_wide() => Span::from_bits(value.extra),
-            Kind::String | Kind::Array | Kind::Buffer => Span::new(0, header.length()),
-            _ => return None,
-        };
-        Some(Sequence { parent, kind, span })
+        let whole = Span::new(0, header.items()?);
+        let span = if value.word.is_wide() { Span::from_bits(value.extra) } else { whole };
+        Some(Sequence { parent, kind: header.kind(), span })
     }
 
     /// The bytes of a value, if it is a string or a slice of one.

@@ -76,7 +76,12 @@ pub(crate) fn as_record(
     word: Word,
     shape: Header,
 ) -> Option<Ref> {
-    word.as_object().filter(|&object| heap.header(object).shape() == shape)
+    // `filter` would leave a flag to set and test in the hottest handlers.
+    let object = word.as_object()?;
+    if heap.header(object).shape() != shape {
+        return None;
+    }
+    Some(object)
 }
 
 /// The object that a word refers to, if it is a closure.
@@ -155,15 +160,27 @@ impl Type {
 
 #[inline(always)]
 pub(crate) fn equal(heap: &Heap<impl Collector + ?Sized>, left: Value, right: Value) -> bool {
+    plainly_equal(heap, left, right).unwrap_or_else(|| equal_sequences(heap, left, right))
+}
+
+/// The same, unless that depends on the contents of text or on the ranges of slices.
+#[inline(always)]
+pub(crate) fn plainly_equal(
+    heap: &Heap<impl Collector + ?Sized>,
+    left: Value,
+    right: Value,
+) -> Option<bool> {
     if left.word == right.word && (!left.word.is_wide() || left.extra == right.extra) {
-        return true;
+        return Some(true);
     }
+    let (Some(_), Some(object)) = (left.word.target(), right.word.target()) else {
+        return Some(false);
+    };
     // Two whole objects are equal only as text. The right one is often a constant, and so in the cache.
-    let has_content =
-        |object| Word(left.word.0 | right.word.0).is_wide() || heap.header(object).is(Kind::String);
-    left.word.target().is_some()
-        && right.word.target().is_some_and(has_content)
-        && equal_sequences(heap, left, right)
+    if Word(left.word.0 | right.word.0).is_wide() || heap.header(object).is(Kind::String) {
+        return None;
+    }
+    Some(false)
 }
 
 #[inline(never)]

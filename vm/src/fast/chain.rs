@@ -36,9 +36,9 @@ macro_rules! define_link {
                 match $handler(&mut state, op) {
                     Some(Flow::Next) => {}
                     Some(Flow::Jumped) => return state.go_on(),
-                    Some(Flow::CallAny) => {
-                        let any = state.shared.links[Handler::CallAny as usize];
-                        return any(state.shared, state.window, state.rest, state.fuel);
+                    Some(Flow::Rare(handler)) => {
+                        let link = state.shared.links[handler as usize];
+                        return link(state.shared, state.window, state.rest, state.fuel);
                     }
                     None => return state.end(),
                 }

@@ -153,12 +153,7 @@ impl Lowering<'_> {
                 .with_inputs(self.operands_from(2))?,
             Array => self.writing(Handler::NewArray)?.with_inputs(self.operands_from(1))?,
             Len | ALen => self.unary(Handler::Length)?,
-            Get | AGet => match self.operands[2] {
-                Operand::Immediate(index) => {
-                    Op { k: index.as_int()? as u64, ..self.unary(Handler::GetImmediate)? }
-                }
-                _ => Op { c: self.register(2)?, ..self.unary(Handler::Get)? },
-            },
+            Get | AGet => self.get()?,
             Set | ASet => self.reading(Handler::Set)?.with_inputs(self.operands_from(1))?,
             GetFloat => self.unary(Handler::GetFloat)?.with_inputs(self.operands_from(2))?,
             SetFloat => self.reading(Handler::SetFloat)?.with_inputs(self.operands_from(1))?,
@@ -187,6 +182,17 @@ impl Lowering<'_> {
             }
             _ => return None,
         })
+    }
+
+    fn get(&self) -> Option<Op> {
+        let mut op = match self.operands[2] {
+            Operand::Immediate(index) => {
+                Op { k: index.as_int()? as u64, ..self.unary(Handler::GetImmediate)? }
+            }
+            _ => Op { c: self.register(2)?, ..self.unary(Handler::Get)? },
+        };
+        op.inputs[1] = Either::new(self.operands[2])?;
+        Some(op)
     }
 
     fn argument(&self) -> Option<Op> {

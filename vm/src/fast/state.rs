@@ -5,6 +5,7 @@ use std::cell::Cell;
 use gclab_gc::{Collector, Heap, Ref, Site, Value, Word};
 
 use super::op::{Either, Entry, Op, Register};
+use super::table::Handler;
 use crate::boxes;
 use crate::code::Code;
 use crate::layout::HEADER;
@@ -17,7 +18,7 @@ pub(super) type Window = [Cell<u64>; WINDOW];
 /// the processor's registers.
 pub(super) type Link<C> = for<'a> fn(&mut Shared<'a, C>, &'a Window, &'a [Op], i64) -> End;
 
-/// A link for each value of a [`Handler`](super::table::Handler)'s byte.
+/// A link for each value of a [`Handler`]'s byte.
 pub(super) type Links<C> = [Link<C>; 256];
 
 /// Where a chain ended. If it has fuel left, a handler gave up.
@@ -164,12 +165,19 @@ impl<C: Collector> State<'_, '_, C> {
         let word = self.shared.heap.load(owner, index);
         if word.is_wide() {
             std::hint::cold_path();
-            let keeps_box = op.inputs[0] == Either::KEEP_BOX;
-            let value =
-                if keeps_box { boxes::unopened(word) } else { self.shared.heap.unbox(word) };
-            return self.give(op.a, value);
+            self.window[op.a.slot()].set(word.0);
+            return Some(Flow::Rare(Handler::Unbox));
         }
         self.give_word(op.a, word)
+    }
+
+    /// Ends one that has left a box in its register.
+    #[inline(always)]
+    pub(super) fn unbox(&mut self, op: &Op) -> Option<Flow> {
+        let word = self.word(op.a);
+        let keeps_box = op.inputs[0] == Either::KEEP_BOX;
+        let value = if keeps_box { boxes::unopened(word) } else { self.shared.heap.unbox(word) };
+        self.give(op.a, value)
     }
 
     /// Ends an instruction that goes elsewhere.
@@ -191,6 +199,6 @@ impl<C: Collector> State<'_, '_, C> {
 pub(super) enum Flow {
     Next,
     Jumped,
-    /// It is a call that needs the handler for any frame.
-    CallAny,
+    /// Another handler is to do this op. Rare cases are kept apart, or the common one would save registers for them.
+    Rare(Handler),
 }

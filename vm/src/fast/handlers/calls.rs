@@ -5,6 +5,7 @@ use gclab_gc::{Collector, Word};
 use crate::fast::frames;
 use crate::fast::op::{Entry, Op, Register};
 use crate::fast::state::{Flow, State, Window, copy, store};
+use crate::fast::table::Handler;
 use crate::isa::Opcode;
 use crate::layout::{ENVIRONMENT, HEADER, LINK, RETURN};
 use crate::limits::REGISTER_ARGUMENTS;
@@ -30,7 +31,9 @@ impl<'a, C: Collector> State<'_, 'a, C> {
     #[inline(always)]
     pub(in crate::fast) fn call_closure(&mut self, op: &Op) -> Option<Flow> {
         let closure = self.word(op.b);
-        let Some(entry) = self.entry(closure, op) else { return Some(Flow::CallAny) };
+        let Some(entry) = self.entry(closure, op) else {
+            return Some(Flow::Rare(Handler::CallAny));
+        };
         self.push_frame(op.c.0.into(), entry.frame_size.into())?;
         self.window[ENVIRONMENT].set(closure.0);
         self.jump(entry.pc)
@@ -46,7 +49,9 @@ impl<'a, C: Collector> State<'_, 'a, C> {
     #[inline(always)]
     pub(in crate::fast) fn tail_call_closure(&mut self, op: &Op) -> Option<Flow> {
         let closure = self.word(op.b);
-        let Some(entry) = self.entry(closure, op) else { return Some(Flow::CallAny) };
+        let Some(entry) = self.entry(closure, op) else {
+            return Some(Flow::Rare(Handler::CallAny));
+        };
         self.window[ENVIRONMENT].set(closure.0);
         self.shared.sp = self.shared.base + usize::from(entry.frame_size);
         self.jump(entry.pc)

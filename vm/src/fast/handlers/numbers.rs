@@ -7,6 +7,7 @@ use gclab_gc::{Collector, Header, Value, Word};
 use crate::arithmetic::{on_floats, on_integers};
 use crate::fast::op::Op;
 use crate::fast::state::{Flow, State};
+use crate::fast::table::Handler;
 use crate::isa::{INSTRUCTIONS, Opcode};
 use crate::values::{self, Type, boolean, is_true};
 
@@ -96,6 +97,15 @@ impl<C: Collector> State<'_, '_, C> {
 
     #[inline(always)]
     pub(in crate::fast) fn branch_equal<const WANTED: bool>(&mut self, op: &Op) -> Option<Flow> {
+        match values::plainly_equal(self.heap(), self.value(op.b), self.value(op.c)) {
+            Some(equal) => self.branch(equal == WANTED, op.x),
+            None if WANTED => Some(Flow::Rare(Handler::IfEqualContents)),
+            None => Some(Flow::Rare(Handler::IfUnequalContents)),
+        }
+    }
+
+    #[inline(always)]
+    pub(in crate::fast) fn branch_contents<const WANTED: bool>(&mut self, op: &Op) -> Option<Flow> {
         let equal = values::equal(self.heap(), self.value(op.b), self.value(op.c));
         self.branch(equal == WANTED, op.x)
     }

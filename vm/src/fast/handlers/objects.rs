@@ -6,6 +6,7 @@ use crate::arithmetic::float;
 use crate::boxes;
 use crate::fast::op::{Either, Op, Register};
 use crate::fast::state::{Flow, State, Window};
+use crate::fast::table::Handler;
 use crate::isa::{INSTRUCTIONS, Opcode};
 use crate::likeness::are_alike;
 use crate::lists::{self, Links};
@@ -143,11 +144,24 @@ impl<C: Collector> State<'_, '_, C> {
 
     #[inline(always)]
     fn get_at(&mut self, op: &Op, index: i64) -> Option<Flow> {
-        if let Some(array) = self.element(op, index) {
-            return self.give_field(op, array, index as usize);
+        let Some(whole) = self.word(op.b).as_object() else {
+            return Some(Flow::Rare(Handler::GetFromSlice));
+        };
+        let header = self.heap().header(whole);
+        if header.has_element(index) {
+            return self.give_field(op, whole, index as usize);
         }
+        if op.x != 0 || !header.has_byte(index) {
+            return None;
+        }
+        self.give_word(op.a, Word::int(self.heap().byte(whole, index as usize).into()))
+    }
+
+    /// The index is the second input.
+    #[inline(always)]
+    pub(in crate::fast) fn get_from_slice(&mut self, op: &Op) -> Option<Flow> {
         let sequence = self.sequence(op)?;
-        let item = sequence.position(index)?;
+        let item = sequence.position(self.input_word(op.inputs[1]).as_int()?)?;
         if sequence.kind == Kind::Array {
             return self.give_field(op, sequence.parent, item);
         }
