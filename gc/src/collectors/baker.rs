@@ -128,6 +128,7 @@ impl Collector for Baker {
         if memory.is_clearing_weak() {
             return self.spaces.survivor(memory, target);
         }
+        self.tally.barrier_tests += u64::from(self.is_testing);
         Some(if self.is_copying { self.rescue(memory, target) } else { target })
     }
 
@@ -146,11 +147,9 @@ impl Collector for Baker {
             self.finish(memory);
             CollectionKind::Cycle
         } else {
-            if !self.is_copying {
-                self.flip(memory, roots);
-            }
-            self.increment(memory, coming)
+            self.step(memory, roots, coming)
         };
+        self.tally.cycles += u64::from(kind == CollectionKind::Cycle);
         Collection::new(kind, self.spaces.occupied())
     }
 
@@ -206,8 +205,29 @@ impl Baker {
         self.grey.trace_roots(memory, roots, &mut self.spaces);
     }
 
-    /// Scans until it has scanned or copied what the pacer asks for.
-    fn increment(&mut self, memory: &mut Memory, coming: Words) -> CollectionKind {
+    /// An increment, after a flip if no cycle is under way.
+    fn step(
+        &mut self,
+        memory: &mut Memory,
+        roots: &mut Roots<'_>,
+        coming: Words,
+    ) -> CollectionKind {
+        let copied_before = memory.work().copied;
+        if !self.is_copying {
+            self.flip(memory, roots);
+        }
+        let in_flip = roots.size().max((memory.work().copied - copied_before).words());
+        let (work, has_ended) = self.increment(memory, coming);
+        self.tally.largest_increment = self.tally.largest_increment.max(in_flip + work);
+        if !has_ended {
+            return CollectionKind::Increment;
+        }
+        self.end_cycle(memory);
+        CollectionKind::Cycle
+    }
+
+    /// Scans until it has scanned or copied what the pacer asks for. Returns how much, and whether that was all.
+    fn increment(&mut self, memory: &mut Memory, coming: Words) -> (Words, bool) {
         let room = self.spaces.room(memory);
         let budget = self.pacer.plan(room, Stage::Marking, self.spaces.occupied(), coming);
         let copied_before = memory.work().copied;
@@ -225,13 +245,7 @@ impl Baker {
             }
             false
         });
-        self.tally.largest_increment = self.tally.largest_increment.max(work);
-        if !has_ended {
-            return CollectionKind::Increment;
-        }
-        self.tally.cycles += 1;
-        self.end_cycle(memory);
-        CollectionKind::Cycle
+        (work, has_ended)
     }
 
     fn finish(&mut self, memory: &mut Memory) {

@@ -147,7 +147,7 @@ impl Collector for G1 {
     }
 
     fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, goal: Goal) -> Collection {
-        let mut kind = if goal == Goal::Full {
+        let kind = if goal == Goal::Full {
             self.collect_all(memory, roots)
         } else {
             self.step(memory, roots)
@@ -157,8 +157,8 @@ impl Collector for G1 {
         }
         self.size_eden(memory);
         // A heap that may grow does so, and is spared the last resort.
-        if kind != CollectionKind::Full && memory.can_grow() && !self.spaces.has_room(memory) {
-            kind = CollectionKind::Cycle;
+        if memory.can_grow() && !self.spaces.has_room(memory) {
+            memory.ask_for_new_limit();
         }
         Collection::new(kind, self.spaces.occupied())
     }

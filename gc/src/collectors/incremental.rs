@@ -78,6 +78,7 @@ impl Collector for Incremental {
         self.occupied += size;
         if self.stage == Stage::Marking {
             self.space.set_mark(memory, object, size);
+            self.tally.allocated_black += size;
         }
         Some(object)
     }
@@ -200,7 +201,6 @@ impl Incremental {
                 work = traced;
                 if has_ended {
                     let black = self.occupied - self.occupied_at_snapshot;
-                    self.tally.allocated_black += black;
                     self.occupied = self.space.start_sweeping(AfterSweep::ClearMarks);
                     self.pacer.end_marking(memory, self.occupied - black);
                     self.stage = Stage::Sweeping;

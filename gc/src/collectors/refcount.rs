@@ -160,14 +160,13 @@ impl RefCount {
         let suspect = self.ledger.counted().saturating_sub(live);
         let is_suspicious = suspect > live.min(memory.limit().saturating_sub(live) / 2);
         if lacking.is_some() && (self.may_have_cycles || memory.weak_count() > 0) && is_suspicious {
-            self.trace(memory, roots)
-        } else if lacking.is_some() && memory.can_grow()
-            || memory.footprint() * 2 < self.sized_footprint
-        {
-            CollectionKind::Cycle
-        } else {
-            CollectionKind::Increment
+            return self.trace(memory, roots);
         }
+        if lacking.is_some() && memory.can_grow() || memory.footprint() * 2 < self.sized_footprint {
+            self.sized_footprint = memory.footprint();
+            memory.ask_for_new_limit();
+        }
+        CollectionKind::Increment
     }
 
     fn has_room_for(&self, memory: &Memory, size: Words) -> bool {

@@ -152,8 +152,13 @@ impl<C: Collector + ?Sized> Heap<C> {
         let traced = (self.memory.work().traced() - work_before.traced()).words();
         let slots = self.memory.work().slots - work_before.slots;
         self.sizer.integrate(self.memory.limit(), roots.instructions());
-        self.sizer.note(collection.kind, traced, slots, &roots);
-        if collection.kind.covers_heap() {
+        let resizes = std::mem::take(&mut self.memory.occasion.asks_for_limit)
+            || collection.kind.covers_heap();
+        // A minor collection says nothing of what it costs to judge the whole heap.
+        if resizes || collection.kind != CollectionKind::Minor {
+            self.sizer.note(traced, slots, &roots);
+        }
+        if resizes {
             self.resize(collection.occupied, roots.instructions(), headroom);
         }
         if collection.kind != CollectionKind::Nothing {

@@ -54,19 +54,10 @@ impl Sizer {
             + limit.0 as u128 * u128::from(instructions.saturating_sub(self.integrated))
     }
 
-    /// Hears of a collection. A minor one says nothing of what it costs to judge the whole heap.
-    pub(super) fn note(
-        &mut self,
-        kind: CollectionKind,
-        traced: Words,
-        slots: u64,
-        roots: &Roots<'_>,
-    ) {
-        if kind != CollectionKind::Minor {
-            self.work += slots + traced.0 as u64 / WORDS_FOR_SLOT + roots.scanned();
-            self.roots =
-                if roots.has_seen_all() { roots.size() } else { self.roots + roots.size() };
-        }
+    /// Hears of a collection's work.
+    pub(super) fn note(&mut self, traced: Words, slots: u64, roots: &Roots<'_>) {
+        self.work += slots + traced.0 as u64 / WORDS_FOR_SLOT + roots.scanned();
+        self.roots = if roots.has_seen_all() { roots.size() } else { self.roots + roots.size() };
     }
 }
 

@@ -52,6 +52,8 @@ pub(crate) struct Occasion {
     pub(crate) cause: Cause,
     pub(crate) refused: Option<Words>,
     pub(crate) allocated: Words,
+    /// Whether this collection has asked for a new limit.
+    pub(crate) asks_for_limit: bool,
     /// Whether the program has ever taken a slice.
     pub(crate) has_sliced: bool,
     /// At most how much of their strings the slices hide that a trace in increments has met, if there was one.
@@ -78,6 +80,11 @@ impl Memory {
     /// How much the program had allocated when this collection began, not counting abandoned attempts.
     pub fn allocated(&self) -> Words {
         self.occasion.allocated
+    }
+
+    /// Has slices trimmed and the heap's limit set afresh after this collection, even if it has not judged the whole heap.
+    pub fn ask_for_new_limit(&mut self) {
+        self.occasion.asks_for_limit = true;
     }
 
     /// Says that this collection is a wrapper's doing, and that the collector inside refused nothing.

@@ -217,7 +217,8 @@ impl<C: Collector> Wrapper for Trimming<C> {
 
     fn on_collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, goal: Goal) -> Collection {
         let collection = self.collector.collect(memory, roots, goal);
-        let Some(fraction) = self.fraction.filter(|_| collection.kind.covers_heap()) else {
+        let is_sizing = collection.kind.covers_heap() || memory.occasion.asks_for_limit;
+        let Some(fraction) = self.fraction.filter(|_| is_sizing) else {
             return collection;
         };
         let occupied = collection.occupied.bytes();

@@ -50,6 +50,47 @@ fn the_pauses_of_g1_do_not_grow_with_the_live_size() {
 }
 
 #[test]
+fn cycles_count_the_pauses_that_end_one_whether_the_heap_grows_or_is_tight() {
+    let growing = job("long-list length=300000 rounds=2");
+    let tight = job("synthetic objects=20000 live=600K max-size=600");
+    for spec in ["incremental", "g1", "baker", "lxr"] {
+        for (job, settings) in [(&growing, settings(spec)), (&tight, in_heap(spec, Bytes::mib(2)))]
+        {
+            let Finished { counters, pauses, .. } = checked(job, &settings);
+            let ends = pauses.iter().filter(|pause| pause.kind == "cycle").count();
+            assert_eq!(counters["cycles"], ends as u64, "{} under {spec}", job.label());
+        }
+    }
+}
+
+#[test]
+fn the_largest_increment_of_baker_includes_its_flip() {
+    let (finished, pauses) =
+        with_pauses("deep-stack depth=30000 rounds=2", "baker:quantum=16K", Bytes::mib(4));
+    let increments = pauses.iter().filter(|pause| pause.kind == CollectionKind::Increment);
+    let most_copied = increments.map(|pause| pause.bytes_copied.0).max().unwrap();
+    assert!(most_copied > 100_000 && finished.counters["largest_increment_bytes"] >= most_copied);
+}
+
+/// A list of 1,000 pairs in `r1`, some steps, and then a body that is run ten times.
+fn ten_times_in_a_cycle(spec: &str, steps: &str, body: &str) -> gclab_gc::Counters {
+    let job = assembly(&format!(
+        "pack r1, 0, nil | mov r0, r1 | call 1, weak-box | mov r3, r0 | mov r2, 1000
+        build: pack r1, 0, r1 | sub r2, r2, 1 | bgt r2, 0, build | {steps} | mov r2, 10
+        again: {body} | sub r2, r2, 1 | bgt r2, 0, again | len r0, r1 | ret"
+    ));
+    quietly(&job, &in_heap(spec, Bytes::mib(8))).counters
+}
+
+#[test]
+fn what_a_cycle_does_is_counted_though_it_never_ends() {
+    let counters = ten_times_in_a_cycle("incremental", "gcstep | gcstep", "pack r0, 1, 2");
+    assert_eq!((counters["cycles"], counters["bytes_allocated_black"]), (0, 240));
+    let counters = ten_times_in_a_cycle("baker", "gcstep", "mov r0, r3 | call 1, weak-key");
+    assert_eq!((counters["cycles"], counters["read_barrier_tests"]), (0, 10));
+}
+
+#[test]
 fn g1_compacts_in_place_as_its_last_resort() {
     let job = job("splay nodes=400 depth=3 steps=3");
     let finished = checked(&job, &in_heap("g1", peak_live(&job) * 5 / 4));

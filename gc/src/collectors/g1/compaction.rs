@@ -18,7 +18,8 @@ pub(super) fn compact(memory: &mut Memory, roots: &mut Roots<'_>, spaces: &mut S
     spaces.large.sweep(memory, AfterSweep::ClearMarks);
 
     let plan = memory.timed(Phase::Compact, |memory| Plan::new(memory, spaces, &from));
-    memory.note_scratch(Bytes(size_of_val(&plan.bases[..]) as u64));
+    memory
+        .note_scratch(Bytes((size_of_val(&plan.bases[..]) + size_of_val(&plan.moves[..])) as u64));
     roots.trace(|object| plan.new_address(memory, object));
     memory.relocate_weak(|memory, object| plan.new_address(memory, object));
     memory.timed(Phase::Compact, |memory| {
