@@ -37,6 +37,8 @@ pub(crate) struct Path(usize);
 pub(crate) struct Paths<'g> {
     /// For each path: all but its last step, and that step.
     links: Vec<(Option<Path>, Step<'g>)>,
+    /// For each path, the hidden class of the first object from which its last step was taken.
+    shapes: Vec<Option<Node>>,
     numbers: HashMap<(Option<Path>, Step<'g>), Path>,
     of_nodes: HashMap<Node, Path>,
 }
@@ -48,8 +50,12 @@ impl<'g> Paths<'g> {
         live: &Search<'_>,
         ends: impl Iterator<Item = Node>,
     ) -> Paths<'g> {
-        let mut paths =
-            Paths { links: Vec::new(), numbers: HashMap::new(), of_nodes: HashMap::new() };
+        let mut paths = Paths {
+            links: Vec::new(),
+            shapes: Vec::new(),
+            numbers: HashMap::new(),
+            of_nodes: HashMap::new(),
+        };
         let ends: Vec<_> = ends.collect();
         if ends.is_empty() {
             return paths;
@@ -63,19 +69,21 @@ impl<'g> Paths<'g> {
                 *keys.entry(graph.source(edge)).or_default() += 1;
             }
         }
+        let mut shapes = HashMap::new();
         for node in on_paths() {
             let path = match search.edge_to(node) {
                 _ if graph.kind(node) == NodeKind::Synthetic => {
-                    paths.link(None, Step::Start(graph.name(node)))
+                    paths.link(None, Step::Start(graph.name(node)), None)
                 }
-                None => paths.link(None, Step::Start("")),
+                None => paths.link(None, Step::Start(""), None),
                 Some(edge) => {
                     let source = graph.source(edge);
                     let has_many_keys =
                         keys.get(&source).is_some_and(|&keys| keys >= DICTIONARY_KEYS);
                     let before = paths.of_nodes[&source];
+                    let shape = *shapes.entry(source).or_insert_with(|| graph.field(source, "map"));
                     step(graph, source, edge, has_many_keys)
-                        .map_or(before, |step| paths.extend(before, step))
+                        .map_or(before, |step| paths.extend(before, step, shape))
                 }
             };
             paths.of_nodes.insert(node, path);
@@ -117,29 +125,32 @@ impl<'g> Paths<'g> {
         std::iter::successors(Some(path), |path| self.links[path.0].0)
     }
 
-    /// A step that was taken before marks a chain or a tree, and all that lies between the two becomes a gap.
-    fn extend(&mut self, path: Path, step: Step<'g>) -> Path {
-        let earlier =
-            self.prefixes(path).find(|prefix| self.links[prefix.0].1 == step && step != Step::Item);
+    /// A step that was taken before, from an object of the same shape, marks a chain or a tree. All that lies
+    /// between the two becomes a gap.
+    fn extend(&mut self, path: Path, step: Step<'g>, shape: Option<Node>) -> Path {
+        let is_same =
+            |prefix: &Path| self.links[prefix.0].1 == step && self.shapes[prefix.0] == shape;
+        let earlier = self.prefixes(path).find(is_same).filter(|_| step != Step::Item);
         let is_long = self.prefixes(path).count() >= MOST_STEPS;
         let half = self.prefixes(path).nth(MOST_STEPS / 2).filter(|_| is_long);
         match (earlier, half) {
-            (Some(earlier), _) => self.link(Some(earlier), Step::Gap),
+            (Some(earlier), _) => self.link(Some(earlier), Step::Gap, None),
             (None, Some(half)) => {
                 let gap = if self.links[half.0].1 == Step::Gap {
                     half
                 } else {
-                    self.link(Some(half), Step::Gap)
+                    self.link(Some(half), Step::Gap, None)
                 };
-                self.link(Some(gap), step)
+                self.link(Some(gap), step, shape)
             }
-            (None, None) => self.link(Some(path), step),
+            (None, None) => self.link(Some(path), step, shape),
         }
     }
 
-    fn link(&mut self, before: Option<Path>, step: Step<'g>) -> Path {
+    fn link(&mut self, before: Option<Path>, step: Step<'g>, shape: Option<Node>) -> Path {
         *self.numbers.entry((before, step)).or_insert_with(|| {
             self.links.push((before, step));
+            self.shapes.push(shape);
             Path(self.links.len() - 1)
         })
     }

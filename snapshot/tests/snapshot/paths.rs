@@ -63,3 +63,18 @@ fn a_long_chain_makes_few_paths_and_short_ones() {
         chain(|index| format!("p{index}")).iter().map(|path| path.split(['.', '…']).count()).max();
     assert!(longest <= Some(24), "{longest:?}");
 }
+
+#[test]
+fn a_name_that_recurs_in_objects_of_other_shapes_is_no_chain() {
+    let mut heap = Heap::new();
+    let app = heap.object(GLOBAL, "app", "Object");
+    heap.add(app, "internal", "map", ("hidden", "system / Map", 72));
+    let data = heap.object(app, "data", "Object");
+    for (name, size) in [("users", 200), ("orders", 100)] {
+        let part = heap.object(data, name, "Object");
+        heap.add(part, "internal", "map", ("hidden", "system / Map", 72));
+        let inner = heap.object(part, "data", "Object");
+        heap.leak(inner, "property", "name", size);
+    }
+    assert_eq!(heap.holders(), ["app.data.users.data.name 200", "app.data.orders.data.name 100"]);
+}
