@@ -95,7 +95,7 @@
 (define-inline (%fail text) (%effect fail text))
 (define (%message message irritants)
   (let ((port (open-output-string)))
-    (display message port)
+    (%print message port #f 1000 #f 0)
     (for-each (lambda (irritant) (write-char #\space port) (%print irritant port #t 1000 #f 0)) irritants)
     (%bytes (get-output-string port))))
 (define (error message . irritants) (%fail (%signal message irritants #f)))

@@ -56,6 +56,7 @@
 ;; `depth` containers around `x`, and moves in at each doubling of the depth, so a cycle meets it.
 (define (%print x port quoted? left outer depth)
   (cond ((and left (<= left 0)) (%put "..." port) left)
+        ((and left (error-object? x)) (%put "#<error>" port) (- left 1))
         ((not (or (pair? x) (vector? x) (bytevector? x))) (%print-atom x port quoted?) (and left (- left 1)))
         ((and (eq? x outer) (not left)) (%refuse-cycle))
         (else (%put (cond ((pair? x) "(") ((vector? x) "#(") (else "#u8(")) port)

@@ -21,7 +21,8 @@
   (cond ((<= #\a c #\z) (integer->char (- (char->integer c) 32))) ((< c #\x80) c) (else (%recased c string-upcase))))
 (define (char-downcase c)
   (cond ((<= #\A c #\Z) (integer->char (+ (char->integer c) 32))) ((< c #\x80) c) (else (%recased c string-downcase))))
-(define (char-foldcase c) (char-downcase (char-upcase c)))
+;; A dotless i has no folding, though its capital has.
+(define (char-foldcase c) (if (eq? c #\x131) c (char-downcase (char-upcase c))))
 
 (define-inline (char=?/2 a b) (= a b))
 (define (char=?/n a . rest) (%chain char=? a rest))
@@ -138,7 +139,14 @@
 (define (utf8->string bytes . range) (%string (%native decode (if (null? range) bytes (apply bytevector-copy bytes range)))))
 (define (string-upcase s) (%string (%native upcase (%bytes s))))
 (define (string-downcase s) (%string (%native downcase (%bytes s))))
-(define (string-foldcase s) (string-downcase (string-upcase s)))
+;; Each character is folded alone, since a sigma's lower case depends on its place in the word.
+(define (string-foldcase s)
+  (if (%wide? s)
+      (let ((port (open-output-string)))
+        (do ((i 0 (+ i 1))) ((eq? i (string-length s)) (get-output-string port))
+          (let ((c (string-ref s i)))
+            (if (eq? c #\x131) (write-char c port) (write-string (string-downcase (string-upcase (string-downcase (string c)))) port)))))
+      (string-downcase s)))
 (define (string-map f . strings)
   (let ((port (%string-port (%shortest string-length strings))))
     (%across string-length string-ref f strings (lambda (i c) (write-char c port)))

@@ -35,9 +35,18 @@ pub struct Compiled {
 /// Compiles a program.
 pub fn compile(program: File, read_file: ReadFile) -> Result<Compiled, Error> {
     let work = || {
-        let mut sources = sources::Sources::new(read_file);
-        let expanded = sources.open(program).and_then(|forms| expand::expand(&forms, &mut sources));
-        let mut program = expanded.map_err(|error| sources.locate(error))?;
+        let mut hindsight = expand::Hindsight::default();
+        let (mut program, sources) = loop {
+            let known = hindsight.clone();
+            let mut sources = sources::Sources::new(read_file);
+            let forms = sources.open(program.clone());
+            let expanded =
+                forms.and_then(|forms| expand::expand(&forms, &mut sources, &mut hindsight));
+            let expanded = expanded.map_err(|error| sources.locate(error))?;
+            if hindsight == known {
+                break (expanded, sources);
+            }
+        };
         closures::analyse(&mut program);
         let assembly = emit::emit(&program, &sources);
         Ok(Compiled { assembly, included: sources.files().skip(1).cloned().collect() })

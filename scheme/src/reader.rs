@@ -6,6 +6,8 @@ use crate::error::Error;
 /// How deep data may nest.
 const MAX_DEPTH: usize = 2000;
 const LARGEST_INT: i64 = (1 << 60) - 1;
+/// From here on, a float may not be the integer that its digits spell.
+const EXACT_FLOATS: f64 = (1_u64 << 53) as f64;
 const CHARACTER_NAMES: [(&str, char); 9] = [
     ("space", ' '),
     ("newline", '\n'),
@@ -121,7 +123,8 @@ impl<'a> Reader<'a> {
             [("'", "quote"), ("`", "quasiquote"), (",@", "unquote-splicing"), (",", "unquote")]
         {
             if self.accept(prefix) {
-                return Ok(at.form(word, [self.datum(depth + 1)?]));
+                let keyword = at.datum(Shape::Symbol(Name::new(word, at.origin)));
+                return Ok(at.list([keyword, self.datum(depth + 1)?]));
             }
         }
         let shape = match next {
@@ -311,8 +314,11 @@ fn number(mut text: &str) -> Result<Option<Shape>, &'static str> {
         },
     };
     match exact {
-        Some(true) if float.fract() == 0.0 && float.abs() < LARGEST_INT as f64 => {
+        Some(true) if float.fract() == 0.0 && float.abs() < EXACT_FLOATS => {
             Ok(Some(Shape::Int(float as i64)))
+        }
+        Some(true) if float.fract() == 0.0 => {
+            Err("an exact number of 53 bits or more in decimal notation")
         }
         Some(true) => Err("a rational number"),
         _ => Ok(Some(Shape::Float(float))),

@@ -134,6 +134,17 @@ fn what_guile_does_another_way_is_as_the_standard_says() {
         "1(-1)4",
     );
     assert_prints(
+        "(define-syntax assign! (syntax-rules () ((_ name value) (set! name value))))
+         (define (f) (assign! abs list)) (display (abs -1)) (f) (display (abs -1))",
+        "1(-1)",
+    );
+    assert_prints(
+        "(define (f) (square 3)) (display (f)) (define (square x) 0) (display (f))",
+        "90",
+    );
+    // These are the full foldings of Unicode's CaseFolding.txt.
+    assert_prints("(display (string-foldcase \"ΑΣ Maß ẞ ı\"))", "ασ mass ss ı");
+    assert_prints(
         "(string-for-each (lambda (a b) (display a) (display b)) \"ab\" \"cde\")",
         "acbd",
     );

@@ -35,7 +35,7 @@ impl Expander<'_> {
             } else if let Some(operands) = self.operands_of("define-syntax", form) {
                 self.define_syntax(at, operands)?;
             } else if let Some(operands) = self.operands_of("define-record-type", form) {
-                found.extend(self.record_type(at, operands)?);
+                self.record_type(at, operands, found)?;
             } else if let Some(operands) = self.operands_of("define", form) {
                 let (name, value) = definition(at, operands)?;
                 self.announce(name)?;

@@ -39,12 +39,12 @@ impl Expander<'_> {
         let text = &*name.text;
         let variable = match self.lookup(name).cloned() {
             Some(Binding::Variable(variable)) => Some(variable),
-            Some(Binding::Inline(inline)) => {
-                let value = self.inlining(at, |this| this.expr(&inline.as_lambda(at)))?;
-                if let Some(function) = value.as_lambda(&self.program) {
-                    self.program.functions[function].title = name.text.clone();
-                }
-                return Ok(value);
+            Some(Binding::Inline(_, Some(holder))) => {
+                return self.reference(at, holder.expect_name()?);
+            }
+            Some(Binding::Inline(_, None)) => {
+                self.hindsight.valued.insert(name.text.clone());
+                None
             }
             Some(Binding::Macro(_) | Binding::Announced) => None,
             None if usage(text).is_some() => return Err(malformed(at, text)),
@@ -92,17 +92,19 @@ impl Expander<'_> {
             ));
         }
         let mut callee = head.clone();
-        let mut inline = head.name().and_then(|name| self.lookup(name)).cloned();
-        if let Some(name) = head.name().filter(|name| inline.is_none() && self.library.shows(name))
-        {
+        let binding = head.name().and_then(|name| self.lookup(name)).cloned();
+        let is_standard = binding.is_none();
+        let mut inline =
+            if let Some(Binding::Inline(inline, _)) = binding { Some(inline) } else { None };
+        if let Some(name) = head.name().filter(|name| is_standard && self.library.shows(name)) {
             if let Some(rewritten) = self.special_call(at, &name.text, operands) {
                 return self.expr(&rewritten);
             }
             let variant = self.library.variant(&name.text, operands.len());
             callee = at.standard(&variant);
-            inline = self.library.inline(&variant).map(Binding::Inline);
+            inline = self.library.inline(&variant);
         }
-        if let Some(Binding::Inline(Inline { parameters, body })) = inline
+        if let Some(Inline { parameters, body }) = inline
             && parameters.len() == operands.len()
         {
             let values = self.exprs(operands)?;

@@ -47,6 +47,7 @@ impl Expander<'_> {
             ("and" | "or", tests) => {
                 self.deeper(at, tests.len(), |this| this.connective(at, keyword == "and", tests))
             }
+            ("%here", [generated]) if is_library => self.inlining(at, |this| this.expr(generated)),
             ("%variadic", [body]) if is_library => {
                 self.function(at, &[], true, |this| this.expr(body))
             }
@@ -119,11 +120,15 @@ impl Expander<'_> {
         let value = self.expr(value)?;
         let variable = match self.lookup(name) {
             Some(&Binding::Variable(variable)) => Some(variable),
-            Some(Binding::Inline(_)) => {
+            Some(Binding::Inline(..)) => {
                 return Err(at.unsupported("assigning to a record type's procedure"));
             }
             Some(Binding::Macro(_)) => return Err(at.unsupported("assigning to a macro")),
             None if name.origin == Origin::Library => self.library_variable(&name.text),
+            None if self.library.shows(name) => {
+                self.hindsight.changing.insert(name.text.clone());
+                None
+            }
             None | Some(Binding::Announced) => None,
         };
         let Some(variable) = variable else {

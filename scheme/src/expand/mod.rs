@@ -38,8 +38,19 @@ impl Definition {
     }
 }
 
+/// What an expansion finds out too late to act on. If it adds to this, the program must be expanded again.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(crate) struct Hindsight {
+    /// Standard names that must be globals, which start as the standard procedures: those that are assigned, and
+    /// those that a function may use before the program redefines them.
+    changing: BTreeSet<Rc<str>>,
+    /// Record types' procedures that are used as values, and so need an identity.
+    valued: BTreeSet<Rc<str>>,
+}
+
 struct Expander<'s> {
     sources: &'s mut Sources,
+    hindsight: &'s mut Hindsight,
     program: Program,
     library: Library,
     library_variables: HashMap<Rc<str>, VariableId>,
@@ -59,7 +70,11 @@ struct Expander<'s> {
     fresh_names: usize,
 }
 
-pub(crate) fn expand(forms: &[Datum], sources: &mut Sources) -> Result<Program, Error> {
+pub(crate) fn expand(
+    forms: &[Datum],
+    sources: &mut Sources,
+    hindsight: &mut Hindsight,
+) -> Result<Program, Error> {
     if forms.is_empty() {
         return Err(Error::new(
             0,
@@ -69,6 +84,7 @@ pub(crate) fn expand(forms: &[Datum], sources: &mut Sources) -> Result<Program, 
     }
     let mut expander = Expander {
         sources,
+        hindsight,
         program: Program::default(),
         library: Library::new(),
         library_variables: HashMap::new(),

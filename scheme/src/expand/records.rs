@@ -14,12 +14,13 @@ use crate::library::Inline;
 const INSIDE: Position = Position::new(Origin::Library, 0);
 
 impl Expander<'_> {
-    /// Binds a type's procedures, and returns the definition of its number, if it needs one.
+    /// Binds a type's procedures, and adds the definitions of its number and of their values, if it needs any.
     pub(super) fn record_type(
         &mut self,
         at: Position,
         operands: &[Datum],
-    ) -> Result<Option<Definition>, Error> {
+        found: &mut Vec<Definition>,
+    ) -> Result<(), Error> {
         let bad = || malformed(at, "define-record-type");
         let [name, constructor, predicate, specs @ ..] = operands else { return Err(bad()) };
         let specs: Vec<_> =
@@ -30,8 +31,9 @@ impl Expander<'_> {
             fields.push(Titled::new(&field.expect_name()?.text, index));
         }
         let number = (self.functions_open > 0).then(|| self.fresh(INSIDE, "type"));
-        if number.is_some() {
+        if let Some(number) = &number {
             fields.push(Titled::new("(type)", fields.len()));
+            found.push(Definition::of(number, at.form("%new-type", [])));
         }
         let title = name.expect_name()?.text.trim_matches(['<', '>']);
         let record = Titled::new(title, self.program.declarations.len());
@@ -54,6 +56,7 @@ impl Expander<'_> {
         let layout =
             [word(&record.name), INSIDE.list(fields.iter().map(|field| word(&field.name)))];
         self.define_inline(
+            found,
             maker,
             given,
             INSIDE.form(
@@ -71,7 +74,7 @@ impl Expander<'_> {
             .zip(fields.last())
             .map(|(number, field)| INSIDE.form("eq?", [get(field), number]));
         let tests = std::iter::once(INSIDE.form("%test", test)).chain(is_own.clone());
-        self.define_inline(predicate, &[word("object")], INSIDE.form("and", tests))?;
+        self.define_inline(found, predicate, &[word("object")], INSIDE.form("and", tests))?;
         let complaint =
             format!("expected a `{title}` record, found one of another type of that name");
         let failure = INSIDE.form("%fail", [INSIDE.datum(Shape::Text(complaint.into()))]);
@@ -79,23 +82,29 @@ impl Expander<'_> {
         let checked = |access| INSIDE.form("begin", check.iter().cloned().chain([access]));
         for (spec, field) in specs.iter().zip(&fields) {
             if let Some(getter) = spec.get(1) {
-                self.define_inline(getter, &[word("object")], checked(get(field)))?;
+                self.define_inline(found, getter, &[word("object")], checked(get(field)))?;
             }
             if let Some(setter) = spec.get(2) {
                 let store = INSIDE.form(
                     "%effect",
                     [word("setf"), word("object"), field_name(field), word("value")],
                 );
-                self.define_inline(setter, &[word("object"), word("value")], checked(store))?;
+                self.define_inline(
+                    found,
+                    setter,
+                    &[word("object"), word("value")],
+                    checked(store),
+                )?;
             }
         }
         self.program.declarations.push(Declaration::Record(record, fields));
-        Ok(number.map(|number| Definition::of(&number, at.form("%new-type", []))))
+        Ok(())
     }
 
     /// Binds one of a record type's procedures, unless its name is `#f`.
     fn define_inline(
         &mut self,
+        found: &mut Vec<Definition>,
         name: &Datum,
         parameters: &[Datum],
         body: Datum,
@@ -107,7 +116,14 @@ impl Expander<'_> {
         if self.scopes.own(bound).is_some() {
             return Err(name.at.unsupported("redefining a record type's procedure"));
         }
-        self.scopes.bind(bound, Binding::Inline(Inline { parameters: parameters.into(), body }));
+        let inline = Inline { parameters: parameters.into(), body };
+        let holder = self.hindsight.valued.contains(&bound.text).then(|| {
+            let holder =
+                name.at.datum(Shape::Symbol(self.scopes.alias(bound, self.scopes.level())));
+            found.push(Definition::of(&holder, name.at.form("%here", [inline.as_lambda(name.at)])));
+            holder
+        });
+        self.scopes.bind(bound, Binding::Inline(inline, holder));
         Ok(())
     }
 }

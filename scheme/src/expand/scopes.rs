@@ -10,14 +10,15 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::rules::Rules;
-use crate::datum::Name;
+use crate::datum::{Datum, Name};
 use crate::library::Inline;
 use crate::tree::VariableId;
 
 #[derive(Clone)]
 pub(super) enum Binding {
     Variable(VariableId),
-    Inline(Inline),
+    /// A record type's procedure, and the variable that holds it if it is ever used as a value.
+    Inline(Inline, Option<Datum>),
     Macro(Rc<Rules>),
     /// A variable whose definition has been seen, in a body that is still being scanned.
     Announced,

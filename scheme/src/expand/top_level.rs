@@ -9,7 +9,7 @@ use super::{Binding, Definition, Expander};
 use crate::assembly::{Atom, Declaration};
 use crate::datum::{Datum, Name, Origin, Position, Shape};
 use crate::error::Error;
-use crate::tree::{Expr, Node, VariableId};
+use crate::tree::{Expr, FunctionId, Node, VariableId};
 use crate::{inline, several};
 
 impl Expander<'_> {
@@ -17,26 +17,10 @@ impl Expander<'_> {
         let at = Position::new(Origin::Program, 0);
         let mut definitions = self.definitions(forms)?;
 
-        // A standard name that is assigned but never defined is a global that starts as the standard one.
-        let defined: HashSet<Name> =
-            definitions.iter().filter_map(|entry| entry.name.as_ref()?.name().cloned()).collect();
-        let mut assigned = Vec::new();
-        // The forms have the templates of macros, and the definitions what was included.
-        let values = definitions.iter().map(|entry| &entry.value);
-        forms.iter().chain(values).for_each(|form| assigned_names(form, &mut assigned));
-        let mut seen = defined;
-        assigned.retain(|target| {
-            target.name().is_some_and(|name| {
-                name.alias.is_none()
-                    && self.library.shows(name)
-                    && self.lookup(name).is_none()
-                    && seen.insert(name.clone())
-            })
-        });
-        definitions.splice(
-            0..0,
-            assigned.into_iter().map(|target| Definition::of(&target, target.clone())),
-        );
+        let changing =
+            self.hindsight.changing.iter().map(|text| Name::new(text.clone(), Origin::Program));
+        let changing = changing.map(|name| at.datum(Shape::Symbol(name)));
+        definitions.splice(0..0, changing.map(|name| Definition::of(&name, name.clone())));
 
         let global =
             |entry: &Definition| entry.name.as_ref().map(|name| self.global(name)).transpose();
@@ -48,7 +32,8 @@ impl Expander<'_> {
                 self.not_yet_redefined.remove(name);
             }
         }
-        self.schedule(&steps);
+        let reached = self.schedule(&steps);
+        self.note_early_uses(&definitions, &steps, &reached);
 
         let mut opening = self.finish_library()?;
         let tidiers = self.tidiers();
@@ -77,6 +62,30 @@ impl Expander<'_> {
         Ok(())
     }
 
+    /// Finds the standard names that a step may reach before the one that redefines them.
+    fn note_early_uses(
+        &mut self,
+        definitions: &[Definition],
+        steps: &[Step],
+        reached: &[Vec<FunctionId>],
+    ) {
+        let mut early = HashSet::<FunctionId>::new();
+        for ((definition, step), reached) in definitions.iter().zip(steps).zip(reached) {
+            early.extend(reached);
+            let Some((name, variable)) =
+                definition.name.as_ref().and_then(Datum::name).zip(step.variable)
+            else {
+                continue;
+            };
+            let variable = &self.program.variables[variable];
+            let is_early =
+                variable.may_be_unset || variable.function.is_some_and(|id| early.contains(&id));
+            if is_early && name.alias.is_none() && self.library.shows(name) {
+                self.hindsight.changing.insert(name.text.clone());
+            }
+        }
+    }
+
     /// The global that a definition sets. A second definition is an assignment.
     fn global(&mut self, datum: &Datum) -> Result<VariableId, Error> {
         let name = datum.expect_name()?;
@@ -85,7 +94,7 @@ impl Expander<'_> {
                 self.program.variables[variable].is_assigned = true;
                 return Ok(variable);
             }
-            Some(Binding::Inline(_)) => {
+            Some(Binding::Inline(..)) => {
                 return Err(datum.at.unsupported("redefining a record type's procedure"));
             }
             _ => {}
@@ -165,15 +174,4 @@ fn check_import(set: &Datum) -> Result<(), Error> {
         }
         _ => Err(set.at.unsupported("a library other than (scheme ...) and (gclab)")),
     }
-}
-
-/// The target of everything that looks like a `set!`.
-fn assigned_names(datum: &Datum, found: &mut Vec<Datum>) {
-    let items = datum.items_before_dot();
-    if let [keyword, target, ..] = items
-        && keyword.is_word("set!")
-    {
-        found.push(target.clone());
-    }
-    items.iter().for_each(|item| assigned_names(item, found));
 }

@@ -139,3 +139,33 @@ fn json_fields_agrees_with_another_parser_and_refuses_what_is_not_json() {
         assert!(message.is_some_and(|message| message.contains("bad JSON")), "{text}");
     }
 }
+
+#[test]
+fn a_table_takes_linear_time_for_keys_that_differ_deep_inside_or_late() {
+    for key in [
+        "(string->utf8 (string-append \"a long and common prefix/\" (number->string i)))",
+        "(let ((all (make-vector 40 0))) (vector-set! all 39 i) all)",
+        "(vector (vector 0 0 0 0 i))",
+        "(list 'a (list 'b (list 'c (list 'd i))))",
+        "(let ((ring (list 0 i))) (set-cdr! (cdr ring) ring) ring)",
+    ] {
+        let [few, many] = [50, 500].map(|count| {
+            let finished = plainly(&format!(
+                "(define table (make-hash-table)) (define (key i) {key})
+                 (do ((i 1000 (+ i 1))) ((= i (+ 1000 {count}))) (hash-table-set! table (key i) i))
+                 (display (list (hash-table-count table) (hash-table-ref/default table (key 1007) #f)))"
+            ));
+            assert_printed(&finished, &format!("({count} 1007)"), key);
+            finished.counters["instructions"]
+        });
+        assert!(many < 12 * few, "{key}: {few} {many}");
+    }
+}
+
+#[test]
+fn an_error_that_holds_itself_is_printed() {
+    assert_prints(
+        "(define l (list 1)) (define e (guard (x (#t x)) (error \"a\" l))) (set-car! l e) (display e)",
+        "#<error: a (#<error>)>",
+    );
+}

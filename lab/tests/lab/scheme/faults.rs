@@ -24,6 +24,7 @@ fn a_mistake_or_an_unsupported_form_is_named_with_its_line() {
         ("(define-syntax m (syntax-rules () ((_) (m)))) (m)", "nests too deeply"),
         ("(define-syntax m (syntax-rules () ((_ a) (list (m (a a)))))) (m 1)", "does not end"),
         ("(define-syntax m (syntax-rules () ((_ a ...) (m 1 a ...)))) (m)", "does not end"),
+        ("#e9007199254740993.0", "53 bits"),
         ("1/2", "a rational number is not supported"),
         ("'(1+2i)", "a complex number is not supported"),
         ("1152921504606846976", "a bignum"),
@@ -108,6 +109,7 @@ fn a_handler_never_takes_what_another_scheme_would_do() {
     for (text, message) in [
         ("(expt 2 60)", "61 bits"),
         ("(sqrt -1)", "not supported"),
+        ("(string->number \"#e9007199254740993.0\")", "53 bits"),
         ("(string-set! \"a\" 0 #\\b)", "not supported"),
         ("((call/cc values) 1)", "not supported"),
         ("(sort '(2 1) <)", "unbound variable"),
@@ -224,4 +226,17 @@ fn long_and_wide_programs_compile_and_deep_ones_are_refused() {
         assert!(compiled(&text).unwrap_err().contains("nests too deeply"));
     }
     assert!(compiled(&"(f)\n".repeat(1_100_000)).unwrap_err().contains("at most 4 MiB"));
+}
+
+#[test]
+fn a_radix_of_one_and_a_macro_that_doubles_a_long_literal_are_refused() {
+    assert!(plainly("(number->string 5 1)").message.unwrap().contains("a radix from 2 to 36"));
+    for literal in [format!("#u8({})", "1 ".repeat(20_000)), format!("\"{}\"", "a".repeat(20_000))]
+    {
+        let text = format!(
+            "(define-syntax m (syntax-rules () ((_ () x) x) ((_ (a . b) x) (m b (list x x))))) (m ({}) {literal})",
+            "1 ".repeat(12)
+        );
+        assert!(compiled(&text).err().unwrap().contains("too large"));
+    }
 }

@@ -160,3 +160,10 @@ fn a_substring_pins_its_parent_and_a_copy_does_not() {
     );
     assert!(sizes[0] > 5000 && sizes[1] < 200, "{sizes:?}");
 }
+
+#[test]
+fn assigning_to_a_local_leaves_the_standard_procedure_of_its_name_inline() {
+    let text = "(define (other) (let ((vector 0)) (set! vector 1) vector))
+        (define keep #f) (do ((i 0 (+ i 1))) ((= i 1000)) (set! keep (vector i i i)))";
+    assert_eq!(plainly(text).counters["bytes_allocated"], 1000 * 32);
+}

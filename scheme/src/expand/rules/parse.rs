@@ -56,12 +56,8 @@ struct Parser<'a> {
 }
 
 impl Parser<'_> {
-    /// The reader gives `'a` the library's `quote`, which a program lists under its own.
     fn is_literal(&self, name: &Name) -> bool {
-        let mut literals = self.literals.iter().filter_map(Datum::name);
-        literals.any(|literal| {
-            literal == name || literal.text == name.text && literal.origin != name.origin
-        })
+        self.literals.iter().any(|literal| literal.name() == Some(name))
     }
 
     fn is_ellipsis(&self, datum: &Datum) -> bool {

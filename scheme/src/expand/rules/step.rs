@@ -10,6 +10,8 @@ use crate::expand::scopes::{Level, Scopes};
 
 /// How many data all of a program's expansions may match and make.
 const MAX_EXPANDED: usize = 4_000_000;
+/// This many bytes of a string or a symbol count as one more.
+const TEXT_FOR_DATUM: usize = 16;
 /// How deep the data that a macro passes on may be.
 const MAX_DEPTH: usize = 10_000;
 
@@ -199,6 +201,12 @@ impl Step<'_> {
 
     /// Counts all of a datum. It is shared now, but each mention of it will be compiled.
     fn weigh(&mut self, datum: &Datum, depth: usize) -> Result<(), Error> {
+        *self.expanded += match &datum.shape {
+            Shape::Bytes(bytes) => bytes.len(),
+            Shape::Text(text) => text.len() / TEXT_FOR_DATUM,
+            Shape::Symbol(name) => name.text.len() / TEXT_FOR_DATUM,
+            _ => 0,
+        };
         self.count(depth)?;
         let (items, tail) = match &datum.shape {
             Shape::List(items, tail) => (&items[..], tail.as_deref()),
