@@ -29,7 +29,7 @@ fn collector<C: Plan>(criterion: &mut Criterion) {
         let (old, young) = (scope.local(&old), scope.local(&young));
         bencher.iter(|| scope.set_field(black_box(old), LEFT, black_box(young)));
     });
-    for shape in [Shape::List, Shape::Tree, Shape::Shuffled] {
+    for shape in [Shape::List, Shape::Tree, Shape::BottomUp, Shape::Shuffled] {
         for (name, goal, count) in
             [("step", Goal::Step, YOUNG_PAIRS), ("full", Goal::Full, OLD_PAIRS)]
         {

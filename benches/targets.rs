@@ -83,7 +83,7 @@ fn full_collection<C: Plan>(targets: &mut Targets) {
 }
 
 fn large_heaps<C: Plan>(targets: &mut Targets) {
-    for shape in [Shape::Tree, Shape::Shuffled, Shape::List] {
+    for shape in [Shape::Tree, Shape::BottomUp, Shape::Shuffled, Shape::List] {
         let for_each_byte = |size: Bytes, rounds| {
             let mut pairs: Pairs<C> = Pairs::new(size * 3);
             let count = size.0 as usize / PAIR_BYTES;

@@ -19,6 +19,8 @@ pub(crate) const OLD_PAIRS: usize = (64 << 20) / PAIR_BYTES;
 pub(crate) enum Shape {
     List,
     Tree,
+    /// A tree whose nodes were each allocated after their children.
+    BottomUp,
     /// A tree whose nodes were allocated in a random order.
     Shuffled,
 }
@@ -48,6 +50,9 @@ impl<C: Plan> Pairs<C> {
 
     /// It holds few roots at once, since the timed pause would have to tidy their slots away.
     fn build(&mut self, shape: Shape, count: usize) -> Result<Root> {
+        if let Shape::BottomUp = shape {
+            return self.build_bottom_up(count);
+        }
         let mut shuffled =
             matches!(shape, Shape::Shuffled).then(|| self.stock(count)).transpose()?;
         let mut new_pair = |mutator: &mut Mutator<_>| match &mut shuffled {
@@ -74,6 +79,12 @@ impl<C: Plan> Pairs<C> {
             }
         }
         Ok(top)
+    }
+
+    fn build_bottom_up(&mut self, count: usize) -> Result<Root> {
+        let Some(below) = count.checked_sub(1) else { return Ok(self.mutator.root(NIL)) };
+        let children = (self.build_bottom_up(below / 2)?, self.build_bottom_up(below - below / 2)?);
+        self.mutator.record(PAIR, children)
     }
 
     /// An array of new pairs, and its indices in a random order.

@@ -1,6 +1,6 @@
 //! Draining grey objects from a stack, as a marking trace does.
 
-use super::prefetch::{PrefetchQueue, prefetch_backwards};
+use super::prefetch::{PrefetchQueue, Stream, prefetch_backwards};
 use crate::options::Options;
 use crate::{
     Addr, Bytes, Extent, Kind, Memory, ObjectStack, Phase, Ref, RootScan, Roots, THREADS_OPTION,
@@ -69,6 +69,7 @@ pub trait Trace {
 pub struct Grey {
     pub(super) stack: ObjectStack,
     pub(super) unfinished: WorkList<Rest>,
+    stream: Stream,
     /// The threads that may work beside the program's.
     helpers: usize,
 }
@@ -93,7 +94,7 @@ impl Grey {
 
     /// Moves the grey objects to another, whose growth leaves this one's meters as they are.
     pub(super) fn take(&mut self) -> Grey {
-        Grey { stack: self.stack.take(), unfinished: self.unfinished.take(), helpers: self.helpers }
+        Grey { stack: self.stack.take(), unfinished: self.unfinished.take(), ..*self }
     }
 
     /// Adds an object that has just been marked where it is, and counts that work.
@@ -179,6 +180,7 @@ impl Grey {
         mut left: usize,
     ) -> usize {
         let mut queue = PrefetchQueue::default();
+        queue.stream = self.stream;
         // The object in which the last increment stopped comes first, or such objects would pile up.
         let mut resumed = if STOP == Stop::AT_BUDGET { self.unfinished.pop() } else { None };
         loop {
@@ -231,6 +233,7 @@ impl Grey {
                 while let Some(due) = queue.take() {
                     self.follow(memory, space, due);
                 }
+                self.stream = queue.stream;
                 return 0;
             }
             if STOP == Stop::AT_BUDGET || STOP == Stop::NEAR_BUDGET {

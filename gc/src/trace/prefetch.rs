@@ -8,9 +8,13 @@ use crate::{Addr, Extent, Memory, Ref, Words};
 const DELAYED: usize = 16;
 /// An object within this many words of its slot, or of the last that was followed, is part of a *stream*: the
 /// trace is walking through memory in order.
-const NEAR: usize = 512;
-/// How far ahead a stream is fetched.
-const AHEAD: Words = Words(1024);
+const NEAR: usize = 1024;
+/// How many words ahead a stream is fetched. It runs down through what was built from the leaves, and otherwise up.
+const AHEAD: usize = 2048;
+/// Putting a far object off breaks a stream up. So one is followed at once for each so many near ones, whose
+/// savings may pile up to pay for a path from the top of a tree.
+const NEAR_FOR_FAR: usize = 64;
+const MOST_SAVED: usize = 32 * NEAR_FOR_FAR;
 const CACHE_LINE: Words = Words(8);
 
 impl Memory {
@@ -50,7 +54,14 @@ pub struct PrefetchQueue {
     waiting: [(Addr, Ref); DELAYED],
     added: usize,
     taken: usize,
+    pub(super) stream: Stream,
+}
+
+/// Where a trace has got to, and how orderly its way has been.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Stream {
     followed: Addr,
+    saved: usize,
 }
 
 impl Default for PrefetchQueue {
@@ -59,7 +70,7 @@ impl Default for PrefetchQueue {
             waiting: [(Addr(0), Ref(Addr(0))); DELAYED],
             added: 0,
             taken: 0,
-            followed: Addr(0),
+            stream: Stream::default(),
         }
     }
 }
@@ -82,9 +93,16 @@ impl PrefetchQueue {
         fetch_marks: impl FnOnce(),
     ) -> Option<(Addr, Ref)> {
         let is_near = |to: Addr| target.index().wrapping_sub(to.0).wrapping_add(NEAR) < 2 * NEAR;
-        if is_near(slot) || is_near(self.followed) {
-            prefetch_index(words, (target.0 + AHEAD).0);
-            self.followed = target.0;
+        if is_near(slot) || is_near(self.stream.followed) {
+            prefetch_index(words, target.index().wrapping_add(AHEAD));
+            prefetch_index(words, target.index().wrapping_sub(AHEAD));
+            self.stream.followed = target.0;
+            self.stream.saved += 1;
+            return Some((slot, target));
+        }
+        if self.stream.saved >= NEAR_FOR_FAR {
+            let saved = self.stream.saved.min(MOST_SAVED) - NEAR_FOR_FAR;
+            self.stream = Stream { followed: target.0, saved };
             return Some((slot, target));
         }
         prefetch_object(words, target);
@@ -103,7 +121,7 @@ impl PrefetchQueue {
         }
         let (slot, target) = self.waiting[self.taken % DELAYED];
         self.taken += 1;
-        self.followed = target.0;
+        self.stream.followed = target.0;
         Some((slot, target))
     }
 }

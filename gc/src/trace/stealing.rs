@@ -16,7 +16,7 @@ use crossbeam_deque::{Stealer, Worker as Deque};
 
 use super::grey::{Grey, PIECE, Rest};
 use super::parallel::Marker;
-use super::prefetch::{PrefetchQueue, prefetch_backwards};
+use super::prefetch::{PrefetchQueue, Stream, prefetch_backwards};
 use crate::crew::Worker;
 use crate::memory::OwnMeter;
 use crate::{Addr, Bytes, Extent, Memory, ObjectStack, Ref, SharedMemory, Words};
@@ -47,6 +47,7 @@ struct Market {
 struct Scanner {
     stack: ObjectStack,
     unfinished: Vec<Slots>,
+    stream: Stream,
     meter: OwnMeter,
     deque: Deque<Batch>,
     is_busy: bool,
@@ -99,6 +100,7 @@ impl Scanner {
         Scanner {
             stack: ObjectStack::default(),
             unfinished: Vec::new(),
+            stream: Stream::default(),
             meter: OwnMeter::new(memory),
             deque: Deque::new_lifo(),
             is_busy: false,
@@ -168,6 +170,7 @@ impl Scanner {
     #[inline(never)]
     fn scan_stint(&mut self, memory: SharedMemory<'_>, marker: &mut impl Marker) -> bool {
         let mut queue = PrefetchQueue::default();
+        queue.stream = self.stream;
         let mut scanned = 0;
         loop {
             while scanned < STINT
@@ -190,7 +193,10 @@ impl Scanner {
                     }
                 }
             }
-            let Some((_, due)) = queue.take() else { return scanned < STINT };
+            let Some((_, due)) = queue.take() else {
+                self.stream = queue.stream;
+                return scanned < STINT;
+            };
             self.follow(memory, marker, due);
         }
     }
