@@ -18,8 +18,8 @@ use crate::options::{OptionKind, OptionSpec, Options};
 use crate::parts::{BARRIER_OPTION, Barrier, CARD_OPTION, REMEMBERED};
 use crate::spaces::{AfterSweep, BLOCK_OPTION, EVACUATE_OPTION, LargeSpace, LineSpace};
 use crate::{
-    BulkStore, Collection, CollectionKind, Collector, Counters, Goal, Grey, Memory, Phase, Plan,
-    Ref, Reserve, Roots, Store, THREADS_OPTION, Trace, WeakScope, Words,
+    Addr, BulkStore, Collection, CollectionKind, Collector, Counters, Goal, Grey, Memory, Phase,
+    Plan, Ref, Reserve, Roots, Store, THREADS_OPTION, Trace, WeakScope, Words,
 };
 
 const MINOR_OPTION: OptionSpec = OptionSpec {
@@ -76,7 +76,7 @@ impl Collector for StickyImmix {
     #[inline(always)]
     fn allocate(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
         if self.lines.is_large(size) {
-            self.large.allocate(memory, size, self.barrier.trailer(size))
+            self.allocate_large(memory, size)
         } else {
             self.lines.allocate(memory, size).map(Ref)
         }
@@ -88,9 +88,7 @@ impl Collector for StickyImmix {
             && is_old(memory, store.owner)
             && !is_old(memory, target)
         {
-            self.barrier_hits += 1;
-            let is_large = self.lines.is_large(memory.header(store.owner).size());
-            self.barrier.remember(memory, store.owner, store.slot, is_large);
+            self.remember(memory, store.owner, store.slot);
         }
     }
 
@@ -138,6 +136,19 @@ fn is_old(memory: &Memory, object: Ref) -> bool {
 }
 
 impl StickyImmix {
+    #[cold]
+    fn allocate_large(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
+        self.large.allocate(memory, size, self.barrier.trailer(size))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn remember(&mut self, memory: &mut Memory, owner: Ref, slot: Addr) {
+        self.barrier_hits += 1;
+        let is_large = self.lines.is_large(memory.header(owner).size());
+        self.barrier.remember(memory, owner, slot, is_large);
+    }
+
     fn collect_young(&mut self, memory: &mut Memory, roots: &mut Roots<'_>) -> Collection {
         self.lines.prepare_for_young(memory);
         let mut heap = Regions { lines: &mut self.lines, large: &mut self.large };

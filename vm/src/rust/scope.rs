@@ -27,6 +27,7 @@ pub struct Scope<'s, C: Gc> {
     pub(super) run: &'s mut Run<C>,
 }
 
+// Left to choose, the compiler inlines loads and stores under only some collectors, and so charges a barrier for a call.
 impl<'s, C: Gc> Scope<'s, C> {
     /// What a root holds.
     #[inline(always)]
@@ -92,7 +93,7 @@ impl<'s, C: Gc> Scope<'s, C> {
     }
 
     /// Loads a field of a record.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn field(&mut self, record: impl Operand, field: Field) -> Result<Local<'s>> {
         let (record, _) = self.expect_record(word(record), field.shape)?;
@@ -100,7 +101,7 @@ impl<'s, C: Gc> Scope<'s, C> {
     }
 
     /// Loads a field that must hold an integer.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn int_field(&mut self, record: impl Operand, field: Field) -> Result<i64> {
         let value = self.field(record, field)?;
@@ -108,7 +109,6 @@ impl<'s, C: Gc> Scope<'s, C> {
     }
 
     /// Loads every field of a record.
-    // Left to choose, the compiler inlines this and the elements' methods under only some collectors.
     #[inline(always)]
     #[track_caller]
     pub fn fields<const N: usize>(
@@ -125,7 +125,7 @@ impl<'s, C: Gc> Scope<'s, C> {
     }
 
     /// Stores in a field of a record.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn set_field(
         &mut self,
