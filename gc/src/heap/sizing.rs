@@ -1,14 +1,12 @@
 //! Gathering the facts from which a rule sets the heap's limit.
 
 use super::Heap;
-use crate::parts::{HeapFacts, HeapSizing, Proportional};
+use crate::parts::{HeapFacts, HeapSizing, Proportional, WORDS_IN_A_STEP};
 use crate::{Cause, CollectionKind, Collector, Memory, Phase, Roots, Words};
 
 /// A collector may hold room that it does not use. Beyond this many times its objects' size, that is no
 /// reason to give it more.
 const MOST_OVERHEAD: usize = 4;
-/// Following a slot takes about as long as tracing this many words that hold no references.
-const WORDS_FOR_SLOT: u64 = 8;
 
 pub(super) struct Sizer {
     rule: Box<dyn HeapSizing>,
@@ -56,7 +54,7 @@ impl Sizer {
 
     /// Hears of a collection's work.
     pub(super) fn note(&mut self, traced: Words, slots: u64, roots: &Roots<'_>) {
-        self.work += slots + traced.0 as u64 / WORDS_FOR_SLOT + roots.scanned();
+        self.work += slots + traced.0 as u64 / WORDS_IN_A_STEP + roots.scanned();
         self.roots = if roots.has_seen_all() { roots.size() } else { self.roots + roots.size() };
     }
 }

@@ -26,6 +26,9 @@ pub const SIZING_OPTIONS: &[OptionSpec] = &[
     },
 ];
 
+/// Writing or copying this many words takes about as long as one instruction, or as following one slot.
+pub(crate) const WORDS_IN_A_STEP: u64 = 8;
+
 /// What is known when the whole heap has just been collected. None of it comes from a clock.
 #[derive(Clone, Copy, Debug)]
 pub struct HeapFacts {
@@ -60,7 +63,7 @@ impl HeapSizing for Proportional {
     }
 }
 
-/// `live + sqrt(live * allocation rate / (c * collection speed))`, with an instruction and a unit of
+/// `live + sqrt(live * allocation rate / (c * collection speed))`, with an instruction, eight words allocated and a unit of
 /// the collector's work as equal in time.
 ///
 /// M. Kirisame, P. Shenoy and P. Panchekha, "Optimal heap limits for reducing browser memory use",
@@ -74,7 +77,8 @@ pub struct MemBalancer {
 impl HeapSizing for MemBalancer {
     fn limit(&mut self, facts: HeapFacts) -> Words {
         let live = facts.live.0.max(1) as f64;
-        let rate = facts.allocated.0 as f64 / facts.instructions.max(1) as f64;
+        let time = facts.instructions + facts.allocated.0 as u64 / WORDS_IN_A_STEP;
+        let rate = facts.allocated.0 as f64 / time.max(1) as f64;
         let speed = live / facts.work.max(1) as f64;
         let cost_per_word = self.cost as f64 / 1e6 / crate::Bytes::mib(1).words().0 as f64;
         facts.live + Words((live * rate / (cost_per_word * speed)).sqrt() as usize)
@@ -87,11 +91,11 @@ mod tests {
 
     #[test]
     fn the_square_root_rule_by_hand() {
-        // The rate is 1/2, the speed 1, and c is 1 for each 2^17 words: sqrt(2^20 * 2^16) = 2^18.
+        // The rate is 800/(1500 + 100), the speed 1, and c is 1 for each 2^17 words: sqrt(2^20 * 2^16) = 2^18.
         let facts = HeapFacts {
             live: Words(1 << 20),
-            allocated: Words(500),
-            instructions: 1000,
+            allocated: Words(800),
+            instructions: 1500,
             work: 1 << 20,
         };
         assert_eq!(MemBalancer { cost: 1_000_000 }.limit(facts), Words((1 << 20) + (1 << 18)));

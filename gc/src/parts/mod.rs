@@ -8,6 +8,7 @@ pub(crate) use barriers::REMEMBERED;
 pub use barriers::{
     BARRIER_OPTION, Barrier, CARD_OPTION, CardBarrier, ObjectBarrier, Scan, SlotBarrier,
 };
+pub(crate) use heap_sizing::WORDS_IN_A_STEP;
 pub use heap_sizing::{HeapFacts, HeapSizing, MemBalancer, Proportional, SIZING_OPTIONS};
 pub use nursery_sizing::{
     AdaptiveNursery, AppelNursery, FixedNursery, NurseryFacts, NurserySizing,

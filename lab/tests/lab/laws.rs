@@ -188,7 +188,7 @@ fn membalancer_takes_its_speed_from_full_collections_alone() {
     // traces 380,000 words.
     let speed = 380_000.0 / (260_000.0 + 380_000.0 / 8.0);
     let live = (120_000.0 * 24.0 + 160_000.0) / POOL;
-    let limit = live + (live * 0.6 / (50e-6 * speed)).sqrt();
+    let limit = live + (live * 3.0 / (5.0 + 3.0 / 8.0) / (50e-6 * speed)).sqrt();
     assert_near(pauses.last().unwrap().limit_bytes.0 as f64 / POOL, limit, spec);
 }
 
