@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use crate::spaces::{Counts, NonMoving};
 use crate::{
-    Addr, BitField, Counters, Memory, ObjectSet, ObjectStack, Phase, Ref, Roots, Store, WeakScope,
-    WeakTracer, Word, Words, WorkList,
+    Addr, BitField, Counters, Memory, ObjectSet, ObjectStack, Phase, PrefetchQueue, Ref, Roots,
+    Store, WeakScope, WeakTracer, Word, Words, WorkList,
 };
 
 /// Whether an object is [`NEW`], [`COUNTED`] or [`LOGGED`].
@@ -142,15 +142,14 @@ impl Ledger {
         memory.timed(Phase::Count, |memory| {
             self.forget_counted_new(memory);
             let mut done = Words(0);
-            while let Some((object, first)) =
-                self.dying.take().or_else(|| Some((self.dead.pop()?, 0)))
-            {
+            let mut queue = PrefetchQueue::default();
+            while let Some((object, first)) = self.next_dead(memory, &mut queue) {
                 let header = memory.header(object);
                 if done > budget {
                     self.keep(memory, object);
                     continue;
                 }
-                self.uncount_children(memory, object, first..header.traced_fields());
+                self.uncount_children(memory, &mut queue, object, first..header.traced_fields());
                 STATE.replace(memory, object, NEW);
                 self.counted -= header.size();
                 self.new.push(memory, object);
@@ -216,14 +215,16 @@ impl Ledger {
     ) -> bool {
         memory.timed(Phase::Sweep, |memory| {
             self.free_uncounted(memory, space);
+            let mut queue = PrefetchQueue::default();
             let mut left = budget.0;
-            while let Some((object, first)) =
-                self.dying.take().or_else(|| Some((self.dead.pop()?, 0)))
-            {
+            while let Some((object, first)) = self.next_dead(memory, &mut queue) {
                 let header = memory.header(object);
                 let count = (header.traced_fields() - first).min(left);
-                self.uncount_children(memory, object, first..first + count);
+                self.uncount_children(memory, &mut queue, object, first..first + count);
                 if count == left {
+                    while let Some((_, child)) = queue.take() {
+                        self.decrement(memory, child);
+                    }
                     self.dying = Some((object, first + count));
                     return true;
                 }
@@ -235,10 +236,32 @@ impl Ledger {
         })
     }
 
+    /// A dead object, and the first of its fields that is still counted. With none, the queue is empty too.
     #[inline(always)]
-    fn uncount_children(&mut self, memory: &mut Memory, object: Ref, fields: Range<usize>) {
+    fn next_dead(
+        &mut self,
+        memory: &mut Memory,
+        queue: &mut PrefetchQueue,
+    ) -> Option<(Ref, usize)> {
+        loop {
+            if let Some(dead) = self.dying.take().or_else(|| Some((self.dead.pop()?, 0))) {
+                return Some(dead);
+            }
+            let (_, child) = queue.take()?;
+            self.decrement(memory, child);
+        }
+    }
+
+    #[inline(always)]
+    fn uncount_children(
+        &mut self,
+        memory: &mut Memory,
+        queue: &mut PrefetchQueue,
+        object: Ref,
+        fields: Range<usize>,
+    ) {
         for index in fields.rev() {
-            if let Some(child) = memory.load(object.field(index)).target() {
+            if let Some((_, child)) = queue.exchange(memory, object.field(index)) {
                 self.decrement(memory, child);
             }
         }
