@@ -8,9 +8,10 @@ use crate::{Addr, Extent, Memory, Ref, Words};
 const DELAYED: usize = 16;
 /// An object within this many words of its slot, or of the last that was followed, is part of a *stream*: the
 /// trace is walking through memory in order.
-const NEAR: usize = 1024;
+const NEAR: usize = 512;
 /// How many words ahead a stream is fetched. It runs down through what was built from the leaves, and otherwise up.
-const AHEAD: usize = 2048;
+/// Many streams are only a few KiB long, and looking further would fetch nothing of them.
+const AHEAD: usize = 128;
 /// Putting a far object off breaks a stream up. So one is followed at once for each so many near ones, whose
 /// savings may pile up to pay for a path from the top of a tree.
 const NEAR_FOR_FAR: usize = 64;
