@@ -51,7 +51,11 @@ impl<C: Plan> Pairs<C> {
     /// It holds few roots at once, since the timed pause would have to tidy their slots away.
     fn build(&mut self, shape: Shape, count: usize) -> Result<Root> {
         if let Shape::BottomUp = shape {
-            return self.build_bottom_up(count);
+            // Without one store, `refcount` would know that there is no cycle, and trace nothing.
+            let top = self.mutator.record(PAIR, (NIL, NIL))?;
+            let tree = self.build_bottom_up(count - 1)?;
+            self.mutator.scope().set_field(&top, LEFT, &tree)?;
+            return Ok(top);
         }
         let mut shuffled =
             matches!(shape, Shape::Shuffled).then(|| self.stock(count)).transpose()?;

@@ -207,7 +207,7 @@ impl Grey {
             space.scanning(object);
             let start = object.field(first);
             prefetch_backwards(memory.words(), Extent { start, size: Words(count) });
-            // The first field is pushed last, so objects are scanned in the order of their making.
+            // The first field is pushed last, so it is scanned first, as a program most often makes them.
             let mut slot = start + Words(count);
             while slot != start {
                 slot.0 -= 1;
