@@ -125,9 +125,10 @@ impl<'g> Paths<'g> {
         std::iter::successors(Some(path), |path| self.links[path.0].0)
     }
 
-    /// A step that was taken before, from an object of the same shape, marks a chain or a tree. All that lies
-    /// between the two becomes a gap.
+    /// A step that was taken before marks a chain or a tree, and all that lies between the two becomes a gap.
+    /// Unrelated objects share names of properties, so those must also be of one shape.
     fn extend(&mut self, path: Path, step: Step<'g>, shape: Option<Node>) -> Path {
+        let shape = shape.filter(|_| matches!(step, Step::Property(_)));
         let is_same =
             |prefix: &Path| self.links[prefix.0].1 == step && self.shapes[prefix.0] == shape;
         let earlier = self.prefixes(path).find(is_same).filter(|_| step != Step::Item);
