@@ -29,6 +29,7 @@ pub(crate) const FILES: &[(&str, &str)] = files!(
     "output.scm",
     "input.scm",
     "weak.scm",
+    "hashes.scm",
     "tables.scm",
     "gclab.scm"
 );
