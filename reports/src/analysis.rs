@@ -6,81 +6,10 @@
 use gclab_record::experiment::typical_heap;
 
 use crate::cell::{Cell, Level};
-use crate::format::{interval, times};
+pub(crate) use crate::contrast::Contrast;
+pub(crate) use crate::metric::Metric;
 use crate::results::{Results, Workload};
-use crate::stats::{self, Pair};
-
-/// A figure of which each run gives one, and of which less is better.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Metric {
-    Time,
-    /// Of all threads together. It is compared only if some run had several.
-    ProcessorTime,
-    /// Outside all the collector's timed work. It gets intervals, but is in no test.
-    OwnTime,
-    LongestPause,
-    P99Pause,
-}
-
-impl Metric {
-    fn sample(self, cell: &Cell) -> Option<Vec<f64>> {
-        match self {
-            Metric::Time => Some(cell.times()),
-            Metric::ProcessorTime => cell.processor_times(),
-            Metric::OwnTime => Some(cell.own_times()),
-            _ if cell.pauses.count() == 0 => None,
-            Metric::LongestPause => Some(cell.sample(|run| run.pauses.max)),
-            Metric::P99Pause => Some(cell.sample(|run| run.pauses.p99)),
-        }
-    }
-}
-
-/// One collector against another, over one or more workloads.
-#[derive(Clone, Debug)]
-pub(crate) struct Contrast {
-    samples: Vec<(Vec<f64>, Vec<f64>)>,
-    noise_floor: f64,
-}
-
-impl Contrast {
-    fn pairs(&self) -> Vec<Pair<'_>> {
-        self.samples.iter().map(|(left, right)| (&left[..], &right[..])).collect()
-    }
-
-    /// The first collector's figure over the second's.
-    pub(crate) fn ratio(&self) -> f64 {
-        stats::ratio(&self.pairs())
-    }
-
-    pub(crate) fn interval(&self) -> Option<(f64, f64)> {
-        stats::ratio_interval(&self.pairs())
-    }
-
-    /// The ratio and its interval, such as `1.25× (1.21 to 1.30)`.
-    pub(crate) fn with_interval(&self) -> String {
-        times(self.ratio()) + &interval(self.interval())
-    }
-
-    /// Whether the whole interval lies above what noise alone could give.
-    pub(crate) fn is_clear_of_noise(&self) -> bool {
-        self.interval().is_some_and(|(low, _)| low > 1.0 + self.noise_floor)
-    }
-
-    /// Whether the whole interval lies below that.
-    pub(crate) fn is_below_noise(&self) -> bool {
-        self.interval().is_some_and(|(_, high)| high * (1.0 + self.noise_floor) < 1.0)
-    }
-
-    /// Across workloads the test is on logarithms, so that each counts alike.
-    fn p_value(&self) -> Option<f64> {
-        if self.samples.len() == 1 {
-            return stats::welch(&self.pairs());
-        }
-        let logs = |sample: &Vec<f64>| sample.iter().copied().map(f64::ln).collect();
-        let samples = self.samples.iter().map(|(left, right)| (logs(left), logs(right)));
-        stats::welch(&Contrast { samples: samples.collect(), ..*self }.pairs())
-    }
-}
+use crate::stats;
 
 /// Collectors that can be ranked, and the workloads for which all of them have some figure.
 pub(crate) struct Field<'a> {
@@ -166,7 +95,7 @@ impl<'a> Analysis<'a> {
     /// Who can be ranked at a level, and over what.
     pub(crate) fn field(&self, metric: Metric, level: Level) -> Field<'a> {
         Field::new(self.variants_at(level), &self.results.workloads, |variant, workload| {
-            workload.finished(variant, level).and_then(|cell| metric.sample(cell)).is_some()
+            workload.finished(variant, level).and_then(|cell| cell.values(metric)).is_some()
         })
     }
 
@@ -179,22 +108,15 @@ impl<'a> Analysis<'a> {
         left: &str,
         right: &str,
     ) -> Option<Contrast> {
-        let mut samples = Vec::new();
-        for workload in workloads {
-            let sample = |variant| metric.sample(workload.finished(variant, level)?);
-            samples.push((sample(left)?, sample(right)?));
-        }
-        (!workloads.is_empty()).then(|| self.against_noise(samples, workloads))
+        let cells: Option<Vec<_>> = (workloads.iter())
+            .map(|workload| workload.finished(left, level).zip(workload.finished(right, level)))
+            .collect();
+        Contrast::new(metric, &cells?, self.noise_floor(workloads))
     }
 
-    /// Whether the test passes and the difference exceeds the noise floor.
+    /// Whether the runs show a difference, allowing for all the tests that the report makes.
     pub(crate) fn is_shown(&self, contrast: &Contrast) -> bool {
-        stats::shows_difference(
-            contrast.p_value(),
-            self.threshold,
-            contrast.ratio(),
-            contrast.noise_floor,
-        )
+        contrast.is_shown(self.threshold)
     }
 
     /// Some collectors, from the best to the worst over workloads for which all have the figure.
@@ -234,16 +156,13 @@ impl<'a> Analysis<'a> {
                 distilled.map_or((vec![1.0; 2], vec![1.0; 2]), |distilled| (times, distilled)),
             );
         }
-        Some(self.against_noise(samples, workloads))
+        Some(Contrast::of_times(samples, self.noise_floor(workloads)))
     }
 
-    fn against_noise(
-        &self,
-        samples: Vec<(Vec<f64>, Vec<f64>)>,
-        workloads: &[&Workload],
-    ) -> Contrast {
+    /// The highest noise floor of some workloads, or 0 if none was measured.
+    pub(crate) fn noise_floor(&self, workloads: &[&Workload]) -> f64 {
         let floors = workloads.iter().filter_map(|workload| self.results.noise_floor(workload));
-        Contrast { samples, noise_floor: floors.fold(0.0, f64::max) }
+        floors.fold(0.0, f64::max)
     }
 
     /// The level at which to show detail: of those with the most explained cells, and then the most

@@ -1,10 +1,14 @@
 //! What is kept of the runs of one workload under one collector in one heap.
 
+use std::collections::BTreeMap;
+
 use gclab_record::{
-    Bytes, Counters, Distribution, Outcome, Phases, Quantiles, Record, SettingsRecord, Timing,
+    Build, Bytes, Counters, Distribution, Outcome, Phases, Quantiles, Record, SettingsRecord,
+    Timing,
 };
 
 use crate::curves::{Occupancy, Timeline};
+use crate::means::Total;
 use crate::stats;
 use crate::work::{Need, Work};
 
@@ -66,10 +70,24 @@ impl Time {
     }
 }
 
+/// What a sweep changes between a cell's runs, so that their collections fall in different places. Runs of
+/// one variation have the same counters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Variation {
+    pub(crate) heap_bytes: Option<Bytes>,
+    pub(crate) shift: i32,
+}
+
 /// What is kept of one run.
 #[derive(Clone, Debug)]
 pub(crate) struct Run {
     pub(crate) outcome: Outcome,
+    /// Its round in a sweep.
+    pub(crate) repetition: Option<u32>,
+    pub(crate) variation: Variation,
+    pub(crate) counters: Counters,
+    pub(crate) work: Option<Work>,
+    pub(crate) need: Option<Need>,
     pub(crate) wall: Time,
     pub(crate) processor: Option<Time>,
     /// The processor time of all threads together, if that was measured.
@@ -117,8 +135,10 @@ pub(crate) struct Latencies {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Cell {
-    /// The collector's spec, and any other setting that differs from its default.
+    /// The collector's spec, and any other setting that differs from its default. If two builds ran
+    /// that on one workload, it ends with the build's number.
     pub(crate) variant: String,
+    pub(crate) build: Build,
     pub(crate) level: Level,
     pub(crate) settings: SettingsRecord,
     /// The worst outcome of its runs. Figures are shown only if that is `Ok`.
@@ -127,6 +147,7 @@ pub(crate) struct Cell {
     pub(crate) runs: Vec<Run>,
     /// The same for all the cells of a report.
     pub(crate) clock: Clock,
+    /// This and the next two are means over the variations.
     pub(crate) counters: Counters,
     pub(crate) work: Option<Work>,
     pub(crate) need: Option<Need>,
@@ -135,13 +156,19 @@ pub(crate) struct Cell {
     pub(crate) latency: Option<Latencies>,
     /// Of the first run.
     pub(crate) occupancy: Occupancy,
+    /// For each variation, the index of its first run to finish.
+    first_runs: BTreeMap<Variation, usize>,
+    total_counters: Total<Counters>,
+    total_work: Total<Option<Work>>,
+    total_need: Total<Option<Need>>,
 }
 
 impl Cell {
     /// A cell for runs like this one, with none in it yet.
-    pub(crate) fn new(record: &Record, clock: Clock) -> Cell {
+    pub(crate) fn new(record: &Record, variant: String, clock: Clock) -> Cell {
         Cell {
-            variant: record.settings.variant(),
+            variant,
+            build: record.build.clone(),
             level: Level::of(record),
             settings: record.settings.clone(),
             outcome: Outcome::Ok,
@@ -154,6 +181,10 @@ impl Cell {
             pauses: Distribution::default(),
             latency: None,
             occupancy: Timeline::of(record).occupancy(record),
+            first_runs: BTreeMap::new(),
+            total_counters: Total::default(),
+            total_work: Total::default(),
+            total_need: Total::default(),
         }
     }
 
@@ -207,14 +238,38 @@ impl Cell {
         work.all(|name| self.counter(name) == other.counter(name))
     }
 
+    /// One finished run of each variation, in the order of the variations.
+    pub(crate) fn variations(&self) -> impl Iterator<Item = &Run> {
+        self.first_runs.values().map(|&index| &self.runs[index])
+    }
+
+    /// Takes the latest run into the means, if it is the first of its variation to finish.
+    fn update_means(&mut self) {
+        let index = self.runs.len() - 1;
+        let run = &self.runs[index];
+        if run.outcome == Outcome::Ok
+            && *self.first_runs.entry(run.variation).or_insert(index) == index
+        {
+            self.counters = self.total_counters.add(&run.counters);
+            self.work = self.total_work.add(&run.work);
+            self.need = self.total_need.add(&run.need);
+        }
+    }
+
     pub(crate) fn add(&mut self, record: &Record) {
         let mut pauses = Distribution::default();
         record.pauses.iter().for_each(|pause| pauses.add(pause.own_ns()));
         self.pauses.merge(&pauses);
         let timeline = Timeline::of(record);
+        let variation = Variation { heap_bytes: record.settings.heap_bytes, shift: 0 };
         let measured = record.processor_timing();
         self.runs.push(Run {
             outcome: record.outcome,
+            repetition: record.placement.map(|placement| placement.repetition),
+            variation,
+            counters: record.counters.clone(),
+            work: Work::of(record),
+            need: Need::of(record),
             wall: Time { total_ns: record.timing.wall_ns, gc_ns: record.timing.gc_ns },
             processor: measured
                 .map(|_| Time { total_ns: timeline.length_ns, gc_ns: timeline.paused_ns }),
@@ -228,6 +283,7 @@ impl Cell {
             pauses: pauses.quantiles(),
             bmu: timeline.bmu(),
         });
+        self.update_means();
         if record.outcome > self.outcome {
             self.outcome = record.outcome;
             self.message = record.message.clone();

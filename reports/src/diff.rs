@@ -132,14 +132,15 @@ pub fn diff(old: &Results, new: &Results) -> Result<Diff, NothingInCommon> {
     Ok(Diff { text, rises })
 }
 
-fn caveats(Match { workloads: [old, new], .. }: &Match<'_>) -> Vec<String> {
+fn caveats(found: &Match<'_>) -> Vec<String> {
+    let [old, new] = found.workloads;
     let caveats = [
         (
             !old.host.is_like(&new.host),
             "the hosts differ, so the timings are not comparable".to_owned(),
         ),
         (
-            old.build.is_debug() || new.build.is_debug(),
+            found.old.build.is_debug() || found.new.build.is_debug(),
             "timings from a debug build are worthless".to_owned(),
         ),
         (

@@ -1,14 +1,14 @@
 //! The report as one page that needs nothing else. The template escapes all text.
 
-use maud::{DOCTYPE, Markup, PreEscaped, html};
+use maud::{Markup, PreEscaped, html};
 
 use crate::analysis::Analysis;
 use crate::chart::{Section, highlighting};
 use crate::findings::Finding;
 use crate::format::one_line;
 use crate::map::map_command;
+use crate::page::{bullets, document, table};
 use crate::results::Workload;
-use crate::table::Table;
 use crate::tables::LEGEND;
 
 /// A chart that has been drawn.
@@ -18,36 +18,12 @@ pub(crate) struct Figure {
     pub(crate) svg: String,
 }
 
-fn table(table: &Table) -> Markup {
-    let class = |column| (column < table.labels).then_some("label");
-    html! {
-        div.scroll tabindex="0" {
-            table {
-                thead { tr { @for (column, heading) in table.headings.iter().enumerate() { th class=[class(column)] { (heading) } } } }
-                tbody {
-                    @for (index, row) in table.rows.iter().enumerate() {
-                        tr.group[table.labels > 1 && index > 0 && table.rows[index - 1][0] != row[0]] {
-                            @for (column, cell) in row.iter().enumerate() { td class=[class(column)] {
-                                @if table.stressed.contains(&[index, column]) { mark { (cell) } } @else { (cell) }
-                            } }
-                        }
-                    }
-                }
-            }
-        }
-    }
-}
-
 fn charts(figures: &[Figure]) -> Markup {
     html! {
         div.charts {
             @for figure in figures { figure role="img" aria-label=(one_line(&figure.description)) { (PreEscaped(&figure.svg)) } }
         }
     }
-}
-
-fn bullets(sentences: &[String]) -> Markup {
-    html! { @if !sentences.is_empty() { ul { @for sentence in sentences { li { (sentence) } } } } }
 }
 
 fn topics(findings: &[Finding]) -> Markup {
@@ -104,16 +80,6 @@ pub(crate) fn page(analysis: &Analysis<'_>, figures: &[Section<Figure>]) -> Stri
     let (trade_title, trades) = analysis.trade_table();
     let overview = analysis.overview();
     let page = html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
-                title { "gclab report" }
-                style { (PreEscaped(include_str!("theme.css"))) (PreEscaped(include_str!("report.css"))) (PreEscaped(highlighting())) }
-            }
-            body {
                 h1 { "gclab report" }
                 @if let Some(sentence) = analysis.results.busy_host() { section.warning { p { (sentence) } } }
                 p { (analysis.scope()) }
@@ -153,8 +119,6 @@ pub(crate) fn page(analysis: &Analysis<'_>, figures: &[Section<Figure>]) -> Stri
                     h3 { "To reproduce" }
                     pre { @for command in &analysis.results.commands { @for line in command.lines() { (one_line(line)) "\n" } } }
                 }
-            }
-        }
     };
-    page.into_string()
+    document("report", "gclab report", &highlighting(), page)
 }

@@ -92,23 +92,22 @@ impl Analysis<'_> {
             );
         }
         paragraphs.extend(self.noise_sentences());
-        let machines: BTreeSet<_> = self
-            .results
-            .workloads
-            .iter()
-            .map(|workload| (&workload.host, &workload.build))
-            .collect();
-        for (
-            Host { id, os, arch, cpu, cores, memory_bytes, huge_pages },
-            Build { version, profile, executable_digest },
-        ) in machines
-        {
-            let digest: String =
-                executable_digest.as_deref().unwrap_or("unknown").chars().take(8).collect();
+        let hosts: BTreeSet<_> =
+            self.results.workloads.iter().map(|workload| &workload.host).collect();
+        for Host { id, os, arch, cpu, cores, memory_bytes, huge_pages } in hosts {
             let pages =
                 huge_pages.as_ref().map(|mode| format!(", huge pages {mode}")).unwrap_or_default();
             let cores = plural(*cores, "logical core");
-            paragraphs.push(format!("Host {id}: {cpu} ({arch}), {cores}, {memory_bytes} of RAM, {os}{pages}. gclab {version}, {profile} build {digest}."));
+            paragraphs.push(format!(
+                "Host {id}: {cpu} ({arch}), {cores}, {memory_bytes} of RAM, {os}{pages}."
+            ));
+        }
+        for (number, Build { version, profile, executable_digest }) in
+            (1u32..).zip(&self.results.builds)
+        {
+            let digest: String =
+                executable_digest.as_deref().unwrap_or("unknown").chars().take(8).collect();
+            paragraphs.push(format!("Build {number}: gclab {version}, {profile} build {digest}."));
         }
         paragraphs.iter().map(|paragraph| one_line(paragraph)).collect()
     }

@@ -2,6 +2,7 @@
 
 use crate::cell::{Cell, Clock, Run};
 use crate::results::Results;
+use crate::stats;
 
 /// The part that is no phase of a pause.
 pub(crate) const OUTSIDE: &str = "outside pauses";
@@ -41,9 +42,14 @@ impl Cell {
             / self.runs.len() as f64
     }
 
-    /// The collector's time, in pauses and outside them.
+    /// The collector's time in each run, in pauses and outside them.
+    pub(crate) fn collecting_times(&self) -> Vec<f64> {
+        let time = |run: &Run| run.time(self.clock).gc_ns as f64 + run.part_ns(OUTSIDE, self.clock);
+        self.runs.iter().map(time).collect()
+    }
+
     pub(crate) fn mean_collecting_ns(&self) -> f64 {
-        self.mean_gc_ns() + self.mean_part_ns(OUTSIDE)
+        stats::mean(&self.collecting_times())
     }
 
     /// Each run's time outside all that. Allocation and barriers remain.

@@ -1,6 +1,7 @@
-//! Records, gathered by workload. Runs from different builds or hosts are never pooled.
+//! Records, gathered by workload. Runs from different builds or hosts are never pooled: another host
+//! makes another workload, and another build another variant.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gclab_record::explanation::Explanation;
 use gclab_record::{
@@ -21,7 +22,7 @@ struct Explained {
     explanation: Explanation,
 }
 
-/// One job, run by one executable on one host.
+/// One job on one host.
 #[derive(Clone, Debug)]
 pub(crate) struct Workload {
     /// The job's label, with whatever tells it apart from others of that label.
@@ -29,7 +30,6 @@ pub(crate) struct Workload {
     /// The same for a sentence: without its folder and parameters, if no other workload has its program.
     pub(crate) name: String,
     pub(crate) job: JobRecord,
-    pub(crate) build: Build,
     pub(crate) host: Host,
     /// The survey under `share`, which sizes the heaps.
     pub(crate) survey: Option<Survey>,
@@ -45,6 +45,8 @@ pub(crate) struct Workload {
     explained: Vec<Explained>,
     /// A sentence on each cell whose explanation was tried, and failed.
     pub(crate) unexplained: Vec<String>,
+    /// For each variant's plain name, the index of the first build that ran it here.
+    first_builds: BTreeMap<String, usize>,
 }
 
 impl Workload {
@@ -77,14 +79,29 @@ impl Workload {
         }
     }
 
-    fn add_run(&mut self, record: &Record, clock: Clock) {
-        let variant = record.settings.variant();
-        let same = |cell: &Cell| cell.variant == variant && cell.level == Level::of(record);
+    fn add_run(&mut self, record: &Record, variant: String, clock: Clock) {
+        let same = |cell: &Cell| {
+            cell.variant == variant && cell.level == Level::of(record) && cell.build == record.build
+        };
         let index = self.cells.iter().position(same).unwrap_or_else(|| {
-            self.cells.push(Cell::new(record, clock));
+            self.cells.push(Cell::new(record, variant.clone(), clock));
             self.cells.len() - 1
         });
         self.cells[index].add(record);
+    }
+
+    /// Adds its build's number to a variant's name, wherever that stands. Gives the new name.
+    fn number_build(&mut self, plain: &str) -> Option<String> {
+        let numbered = with_build(plain, *self.first_builds.get(plain)?);
+        let cells = self.cells.iter_mut().map(|cell| &mut cell.variant);
+        let explained = self.explained.iter_mut().map(|found| &mut found.variant);
+        cells
+            .chain(explained)
+            .filter(|name| *name == plain)
+            .for_each(|name| name.clone_from(&numbered));
+        let min_heap = self.min_heaps.remove(plain);
+        self.min_heaps.extend(min_heap.map(|found| (numbered.clone(), found)));
+        Some(numbered)
     }
 
     /// Whether its heap factors multiply the least base, and not its peak live size.
@@ -93,6 +110,10 @@ impl Workload {
             self.survey.as_ref().is_some_and(|survey| survey.peak_live_bytes < LEAST_HEAP_BASE);
         is_small && self.cells.iter().any(|cell| matches!(cell.level, Level::Factor(_)))
     }
+}
+
+fn with_build(variant: &str, build: usize) -> String {
+    format!("{variant} (build {})", build + 1)
 }
 
 /// A baseline that no record is of.
@@ -107,10 +128,14 @@ pub struct UnknownBaseline {
 #[derive(Clone, Debug, Default)]
 pub struct Results {
     pub(crate) workloads: Vec<Workload>,
-    /// The runs that allocate nothing, for each build and host.
+    /// The runs that allocate nothing, for each host.
     pub(crate) noise: Vec<Workload>,
     /// In the order in which they were first seen.
     pub(crate) variants: Vec<String>,
+    /// In the order in which they were first seen.
+    pub(crate) builds: Vec<Build>,
+    /// The variants that two builds ran on one workload, whose names therefore say which.
+    rebuilt: BTreeSet<String>,
     /// In rising order.
     pub(crate) levels: Vec<Level>,
     /// The processor's, as soon as any run was disturbed.
@@ -129,7 +154,7 @@ impl Results {
     /// Takes what it needs from a record.
     pub fn add(&mut self, record: &Record) {
         let role = record.placement.map_or(Role::Timed, |placement| placement.role);
-        let variant = record.settings.variant();
+        let variant = self.variant_of(record, role);
         let level = Level::of(record);
         if matches!(role, Role::Timed | Role::MinHeap) {
             self.expect_variants(vec![variant.clone()]);
@@ -170,7 +195,7 @@ impl Results {
                 level.name(),
                 failure.name()
             )),
-            (Role::Timed | Role::NoiseFloor, _) => workload.add_run(record, self.clock),
+            (Role::Timed | Role::NoiseFloor, _) => workload.add_run(record, variant, self.clock),
             (Role::Survey, Outcome::Ok) => workload.add_survey(record),
             (Role::Survey, failure)
                 if !record.settings.slices.is_share() && failure < Outcome::Crashed => {}
@@ -200,10 +225,38 @@ impl Results {
         }
     }
 
+    /// The name of a record's variant. When a second build is first seen to have run a variant on some
+    /// workload, all that is known of that variant gets its build's number.
+    fn variant_of(&mut self, record: &Record, role: Role) -> String {
+        let plain = record.settings.variant();
+        let build =
+            self.builds.iter().position(|known| *known == record.build).unwrap_or_else(|| {
+                self.builds.push(record.build.clone());
+                self.builds.len() - 1
+            });
+        if matches!(role, Role::Survey | Role::NoiseFloor) {
+            return plain;
+        }
+        let workload = workload_for(&mut self.workloads, record);
+        let first = *workload.first_builds.entry(plain.clone()).or_insert(build);
+        if first != build && self.rebuilt.insert(plain.clone()) {
+            let workloads = self.workloads.iter_mut();
+            let names: BTreeSet<_> =
+                workloads.filter_map(|each| each.number_build(&plain)).collect();
+            if let Some(place) = self.variants.iter().position(|known| *known == plain) {
+                self.variants.splice(place..=place, names);
+            }
+            if self.baseline.as_ref() == Some(&plain) {
+                self.baseline = Some(with_build(&plain, first));
+            }
+        }
+        if self.rebuilt.contains(&plain) { with_build(&plain, build) } else { plain }
+    }
+
     /// Fixes the order of some variants, before their records come.
     pub fn expect_variants(&mut self, variants: Vec<String>) {
         for variant in variants {
-            if !self.variants.contains(&variant) {
+            if !self.variants.contains(&variant) && !self.rebuilt.contains(&variant) {
                 self.variants.push(variant);
             }
         }
@@ -225,7 +278,7 @@ impl Results {
     /// Makes ratios be against a variant, or the first of a collector's variants.
     pub fn set_baseline(&mut self, name: &str) -> Result<(), UnknownBaseline> {
         let named =
-            |variant: &&String| *variant == name || variant.starts_with(&format!("{name} + "));
+            |variant: &&String| *variant == name || variant.starts_with(&format!("{name} "));
         let found = self
             .variants
             .iter()
@@ -255,14 +308,17 @@ impl Results {
         cells.flat_map(|cell| &cell.runs).filter(|run| run.outcome == Outcome::Ok)
     }
 
-    /// The runs that allocate nothing, from the same build and host as a workload.
+    /// The runs that allocate nothing, from the same host as a workload.
     pub(crate) fn control(&self, workload: &Workload) -> Option<&Workload> {
-        self.noise.iter().find(|noise| noise.build == workload.build && noise.host == workload.host)
+        self.noise.iter().find(|noise| noise.host == workload.host)
     }
 
-    /// By what fraction the slowest collector's mean exceeds the fastest's, where none collects.
+    /// By what fraction the slowest collector's mean exceeds the fastest's, where none collects. It is
+    /// over all the builds that ran the workload, so it includes any drift from one to the next.
     pub(crate) fn noise_floor(&self, workload: &Workload) -> Option<f64> {
-        let finished = self.control(workload)?.cells.iter().filter(|cell| cell.is_ok());
+        let ran_it = |control: &Cell| workload.cells.iter().any(|cell| cell.build == control.build);
+        let finished =
+            self.control(workload)?.cells.iter().filter(|cell| cell.is_ok() && ran_it(cell));
         let mut means: Vec<_> = finished.map(Cell::mean_time).collect();
         means.sort_by(f64::total_cmp);
         let [least, .., most] = means[..] else { return None };
@@ -330,15 +386,12 @@ impl Results {
 }
 
 fn workload_for<'a>(list: &'a mut Vec<Workload>, record: &Record) -> &'a mut Workload {
-    let same = |known: &Workload| {
-        known.job == record.job && known.build == record.build && known.host == record.host
-    };
+    let same = |known: &Workload| known.job == record.job && known.host == record.host;
     let index = list.iter().position(same).unwrap_or_else(|| {
         list.push(Workload {
             label: String::new(),
             name: String::new(),
             job: record.job.clone(),
-            build: record.build.clone(),
             host: record.host.clone(),
             survey: None,
             policies: Vec::new(),
@@ -348,6 +401,7 @@ fn workload_for<'a>(list: &'a mut Vec<Workload>, record: &Record) -> &'a mut Wor
             failed_searches: Vec::new(),
             explained: Vec::new(),
             unexplained: Vec::new(),
+            first_builds: BTreeMap::new(),
         });
         relabel(list);
         list.len() - 1
@@ -363,10 +417,6 @@ fn relabel(list: &mut [Workload]) {
         [
             format!("host {}", workload.host.id),
             format!("huge pages {}", workload.host.huge_pages.as_deref().unwrap_or("unknown")),
-            format!(
-                "build {}",
-                short(workload.build.executable_digest.as_deref().unwrap_or("unknown"))
-            ),
             format!("source {}", short(&workload.job.program.digest)),
             format!("seed {}", workload.job.seed),
             input.map_or("no input".to_owned(), |input| {

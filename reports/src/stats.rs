@@ -42,27 +42,113 @@ pub fn half_width(values: &[f64]) -> Option<f64> {
     Some(student(values.len() as f64 - 1.0)?.inverse_cdf(1.0 - ALPHA / 2.0) * error)
 }
 
+/// A figure, with its 95% interval if the runs can give one.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    /// The figure.
+    pub value: f64,
+    /// Its ends.
+    pub interval: Option<(f64, f64)>,
+}
+
+impl Estimate {
+    /// The mean of at least one value, none of which is negative.
+    pub fn of(values: &[f64]) -> Estimate {
+        Estimate::around(mean(values), half_width(values))
+    }
+
+    /// The plain mean of the means of some samples.
+    pub fn of_means(samples: &[Vec<f64>]) -> Estimate {
+        let means: Vec<_> = samples.iter().map(|sample| mean(sample)).collect();
+        let count = samples.len() as f64;
+        Estimate::around(mean(&means), margin(samples.iter().map(|sample| (&sample[..], count))))
+    }
+
+    /// The geometric mean of the means of some samples of positive values.
+    pub fn of_geometric_mean(samples: &[Vec<f64>]) -> Estimate {
+        let value = geometric_mean(samples.iter().map(|sample| mean(sample)));
+        let count = samples.len() as f64;
+        // The error of a mean's logarithm is its own error, as a share of itself.
+        let margin = margin(samples.iter().map(|sample| (&sample[..], count * mean(sample))));
+        Estimate { value, interval: margin.map(|margin| either_side(value, margin)) }
+    }
+
+    fn around(value: f64, half: Option<f64>) -> Estimate {
+        Estimate { value, interval: half.map(|half| ((value - half).max(0.0), value + half)) }
+    }
+}
+
+/// The interval of a value whose logarithm is known to within a margin.
+pub(crate) fn either_side(value: f64, margin: f64) -> (f64, f64) {
+    (value / margin.exp(), value * margin.exp())
+}
+
 /// Two samples of one quantity, under two treatments.
 pub type Pair<'a> = (&'a [f64], &'a [f64]);
 
-/// The summed variance of the samples' means, each measured in its `unit`, and Satterthwaite's
+/// The summed variance of the samples' means, each measured in the unit beside it, and Satterthwaite's
 /// distribution for it. There is no distribution if the sum is 0, and nothing if a sample has one value.
-fn satterthwaite(pairs: &[Pair<'_>], unit: fn(&[f64]) -> f64) -> Option<(f64, Option<StudentsT>)> {
+fn satterthwaite<'a>(
+    samples: impl Iterator<Item = (&'a [f64], f64)>,
+) -> Option<(f64, Option<StudentsT>)> {
     let mut variance = 0.0;
     let mut spread = 0.0;
-    for sample in pairs.iter().flat_map(|&(left, right)| [left, right]) {
-        let part = variance_of_mean(sample)? / unit(sample).powi(2);
+    for (sample, unit) in samples {
+        let part = variance_of_mean(sample)? / unit.powi(2);
         variance += part;
         spread += part * part / (sample.len() as f64 - 1.0);
     }
     Some((variance, student(variance * variance / spread)))
 }
 
+fn sides<'a>(pairs: &[Pair<'a>]) -> impl Iterator<Item = &'a [f64]> {
+    pairs.iter().flat_map(|&(left, right)| [left, right])
+}
+
+/// How many standard errors a 95% interval reaches to each side.
+fn reach(student: Option<StudentsT>) -> f64 {
+    student.map_or(0.0, |student| student.inverse_cdf(1.0 - ALPHA / 2.0))
+}
+
+/// Half the width of the 95% interval of a sum of means, each in the unit beside it.
+fn margin<'a>(samples: impl Iterator<Item = (&'a [f64], f64)>) -> Option<f64> {
+    let (variance, student) = satterthwaite(samples)?;
+    Some(reach(student) * variance.sqrt())
+}
+
+/// The same for the sum of the differences of some pairs' means. Each pair has a unit for either side.
+pub(crate) fn unpaired_margin(
+    pairs: &[Pair<'_>],
+    units: impl Fn(Pair<'_>) -> (f64, f64),
+) -> Option<f64> {
+    margin(pairs.iter().flat_map(|&pair| [(pair.0, units(pair).0), (pair.1, units(pair).1)]))
+}
+
+/// The same where each value has its counterpart at the same index on the other side.
+pub(crate) fn paired_margin(
+    pairs: &[Pair<'_>],
+    units: impl Fn(Pair<'_>) -> (f64, f64),
+) -> Option<f64> {
+    let gaps: Vec<_> = pairs.iter().map(|&pair| differences(pair, units(pair))).collect();
+    margin(gaps.iter().map(|gaps| (&gaps[..], 1.0)))
+}
+
+fn differences((left, right): Pair<'_>, units: (f64, f64)) -> Vec<f64> {
+    left.iter().zip(right).map(|(left, right)| left / units.0 - right / units.1).collect()
+}
+
+/// The two-sided p-value of the paired t-test, or `None` if a sample has one value. With several pairs
+/// of samples, the test is of the sum of their differences.
+pub(crate) fn paired_test(pairs: &[Pair<'_>]) -> Option<f64> {
+    let gaps: Vec<_> = pairs.iter().map(|&pair| differences(pair, (1.0, 1.0))).collect();
+    welch(&gaps.iter().map(|gaps| (&gaps[..], &[0.0, 0.0][..])).collect::<Vec<_>>())
+}
+
 /// The two-sided p-value of Welch's test, or `None` if a sample has one value. With several pairs,
 /// the test is of the sum of their differences.
 pub fn welch(pairs: &[Pair<'_>]) -> Option<f64> {
     let difference: f64 = pairs.iter().map(|&(left, right)| mean(left) - mean(right)).sum();
-    Some(match satterthwaite(pairs, |_| 1.0)? {
+    Some(match satterthwaite(sides(pairs).map(|sample| (sample, 1.0)))? {
         (variance, Some(student)) => 2.0 * student.sf(difference.abs() / variance.sqrt()),
         (_, None) => f64::from(difference == 0.0),
     })
@@ -99,7 +185,7 @@ pub fn ratio(pairs: &[Pair<'_>]) -> f64 {
 /// interval. The resamples' own percentiles are too narrow for a handful of runs. Each sample of n is
 /// resampled n - 1 times, because drawing n would understate its variance by the factor (n - 1) / n.
 pub fn ratio_interval(pairs: &[Pair<'_>]) -> Option<(f64, f64)> {
-    let (_, student) = satterthwaite(pairs, mean)?;
+    let (_, student) = satterthwaite(sides(pairs).map(|sample| (sample, mean(sample))))?;
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let mut resampled_mean = |sample: &[f64]| {
         let draws =
@@ -114,10 +200,7 @@ pub fn ratio_interval(pairs: &[Pair<'_>]) -> Option<(f64, f64)> {
         })
         .collect();
     let error = (variance_of_mean(&logarithms)? * RESAMPLES as f64).sqrt();
-    let t = student.map_or(0.0, |student| student.inverse_cdf(1.0 - ALPHA / 2.0));
-    let centre = ratio(pairs);
-    let factor = (t * error).exp();
-    Some((centre / factor, centre * factor))
+    Some(either_side(ratio(pairs), reach(student) * error))
 }
 
 #[cfg(test)]
@@ -147,6 +230,20 @@ mod tests {
     }
 
     #[test]
+    fn means_across_workloads_have_the_intervals_worked_by_hand() {
+        // Only the first sample varies. Its mean is 2 ± 12.7062, with one degree of freedom.
+        let samples = [vec![1.0, 3.0], vec![32.0, 32.0]];
+        let plain = Estimate::of_means(&samples);
+        assert_eq!(plain.value, 17.0);
+        assert_near(plain.interval.unwrap().1, 17.0 + 12.7062 / 2.0, 1e-3);
+        let geometric = Estimate::of_geometric_mean(&samples);
+        assert_near(geometric.value, 8.0, 1e-9);
+        assert_near((geometric.interval.unwrap().1 / 8.0).ln(), 12.7062 / 4.0, 1e-3);
+        assert_eq!(Estimate::of(&samples[0]).interval.unwrap().0, 0.0);
+        assert_eq!(Estimate::of_means(&[vec![1.0], vec![2.0, 3.0]]).interval, None);
+    }
+
+    #[test]
     fn welch_agrees_with_the_closed_forms() {
         // Equal variances of two values each: 2 degrees, where p = 1 - t / sqrt(2 + t^2).
         let t = 5.0 / 2f64.sqrt();
@@ -158,6 +255,16 @@ mod tests {
         // One variance is zero: 1 degree, the Cauchy distribution.
         let expected = 1.0 - 2.0 * 4f64.atan() / std::f64::consts::PI;
         assert_near(welch(&[(&[0.0, 2.0], &[5.0, 5.0, 5.0])]).unwrap(), expected, 1e-9);
+    }
+
+    #[test]
+    fn pairing_takes_out_what_both_sides_share() {
+        // The differences are 3 and 5, so t is 4 with one degree of freedom.
+        let pairs: [Pair; 1] = [(&[13.0, 105.0], &[10.0, 100.0])];
+        let expected = 1.0 - 2.0 * 4f64.atan() / std::f64::consts::PI;
+        assert_near(paired_test(&pairs).unwrap(), expected, 1e-9);
+        assert_near(paired_margin(&pairs, |_| (2.0, 2.0)).unwrap(), 12.7062 / 2.0, 1e-3);
+        assert!(welch(&pairs).unwrap() > 0.9);
     }
 
     #[test]

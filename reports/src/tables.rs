@@ -293,9 +293,7 @@ impl Analysis<'_> {
     /// The spread of times where no collector has anything to do.
     pub(crate) fn noise_sentences(&self) -> Vec<String> {
         let sentence = |noise: &Workload| {
-            let variants = self.results.variants.iter();
-            let mut cells: Vec<_> =
-                variants.filter_map(|variant| noise.finished(variant, Level::USUAL)).collect();
+            let mut cells: Vec<_> = noise.cells.iter().filter(|cell| cell.is_ok()).collect();
             cells.sort_by(|left, right| left.mean_time().total_cmp(&right.mean_time()));
             let [fastest, slowest] = [cells.first()?, cells.last()?]
                 .map(|cell| format!("{} {}", cell.variant, mean_time(&cell.times())));

@@ -37,7 +37,7 @@ fn keys(workload: &Workload, cell: &Cell) -> Row {
         column("host", Some(text(&workload.host.id))),
         column("variant", Some(text(&cell.variant))),
         column("max_heap_bytes", Some(cell.settings.max_heap_bytes.0)),
-        column("build", workload.build.executable_digest.as_deref().map(text)),
+        column("build", cell.build.executable_digest.as_deref().map(text)),
     ]
 }
 

@@ -3,6 +3,8 @@
 use gclab_record::explanation::Law;
 use gclab_record::{Bytes, Record};
 
+use crate::means::{Counts, Operation};
+
 /// One amount of work is clearly less than another if the other is this many times as much, which is more
 /// than the luck of when collections fall usually gives,
 const CLEAR_RATIO: f64 = 1.25;
@@ -48,6 +50,8 @@ impl Minors {
 pub(crate) struct Work {
     pub(crate) allocated: Bytes,
     pub(crate) traced: Bytes,
+    objects: u64,
+    count_changes: u64,
     /// Changes to reference counts for each object allocated, if there were any.
     pub(crate) counts_per_object: Option<f64>,
     pub(crate) minors: Minors,
@@ -64,12 +68,14 @@ pub(crate) struct Work {
 impl Work {
     /// `None` if nothing was allocated, or the record does not say what was traced.
     pub(crate) fn of(record: &Record) -> Option<Work> {
-        let changes = record.counter("count_changes");
-        let objects = record.counter("objects_allocated").max(1);
+        let count_changes = record.counter("count_changes");
+        let objects = record.counter("objects_allocated");
         let mut work = Work {
             allocated: Bytes(record.counter("bytes_allocated")),
             traced: Bytes(*record.counters.get("bytes_traced")?),
-            counts_per_object: (changes > 0).then(|| changes as f64 / objects as f64),
+            objects,
+            count_changes,
+            counts_per_object: per_object(count_changes, objects),
             ..Work::default()
         };
         let mut left = Bytes(0);
@@ -94,6 +100,13 @@ impl Work {
         (work.allocated > Bytes(0)).then_some(work)
     }
 
+    /// What one collection more or less would do to the mark/cons. It is luck whether a program ends
+    /// just before a collection or just after.
+    pub(crate) fn mark_cons_of_one_collection(&self) -> f64 {
+        let whole = Bytes(self.traced_whole().0.checked_div(self.whole_traces).unwrap_or(0));
+        share(whole.max(self.largest_pause), self.allocated)
+    }
+
     pub(crate) fn mark_cons(&self) -> f64 {
         share(self.traced, self.allocated)
     }
@@ -106,6 +119,35 @@ impl Work {
     pub(crate) fn is_clearly_less_than(&self, other: &Work) -> bool {
         share(other.traced, self.traced) > CLEAR_RATIO
             && share(other.traced - self.traced, other.allocated) >= CLEAR_GAP
+    }
+}
+
+fn per_object(count_changes: u64, objects: u64) -> Option<f64> {
+    (count_changes > 0).then(|| count_changes as f64 / objects.max(1) as f64)
+}
+
+impl Counts for Work {
+    fn combine(&self, other: &Work, operation: Operation<'_>) -> Work {
+        let size = |size: fn(&Work) -> Bytes| size(self).combine(&size(other), operation);
+        let objects = operation(self.objects, other.objects);
+        let count_changes = operation(self.count_changes, other.count_changes);
+        Work {
+            allocated: size(|work| work.allocated),
+            traced: size(|work| work.traced),
+            objects,
+            count_changes,
+            counts_per_object: per_object(count_changes, objects),
+            minors: Minors {
+                count: operation(self.minors.count, other.minors.count),
+                allocated: size(|work| work.minors.allocated),
+                traced: size(|work| work.minors.traced),
+                kept: size(|work| work.minors.kept),
+            },
+            whole_traces: operation(self.whole_traces, other.whole_traces),
+            unforced_fulls: operation(self.unforced_fulls, other.unforced_fulls),
+            forced: size(|work| work.forced),
+            largest_pause: size(|work| work.largest_pause),
+        }
     }
 }
 
@@ -145,6 +187,20 @@ impl Need {
                 - size("scratch_bytes")
                 - size("peak_footprint_bytes"),
             fullest: occupied.fold(size("bytes_at_end"), Bytes::max),
+        }
+    }
+}
+
+impl Counts for Need {
+    fn combine(&self, other: &Need, operation: Operation<'_>) -> Need {
+        let size = |size: fn(&Need) -> Bytes| size(self).combine(&size(other), operation);
+        Need {
+            total: size(|need| need.total),
+            budget: size(|need| need.budget),
+            overshoot: size(|need| need.overshoot),
+            scratch: size(|need| need.scratch),
+            holes: size(|need| need.holes),
+            fullest: size(|need| need.fullest),
         }
     }
 }

@@ -148,9 +148,6 @@ pub(crate) fn summary_charts(analysis: &Analysis<'_>) -> Section<Chart> {
         }
         let lines: Vec<_> = results.styled_variants().map(line).collect();
         let y = match metric {
-            Metric::Time | Metric::ProcessorTime | Metric::OwnTime => {
-                ratio_axis("ratio (less is better)", &lines)
-            }
             // Pauses differ by orders of magnitude, and the shortest are the ones of interest.
             Metric::LongestPause | Metric::P99Pause => {
                 let range = heights_with_intervals(&lines);
@@ -159,6 +156,7 @@ pub(crate) fn summary_charts(analysis: &Analysis<'_>) -> Section<Chart> {
                     range.start.min(1.0)..range.end.max(1.0),
                 )
             }
+            _ => ratio_axis("ratio (less is better)", &lines),
         };
         chart(
             (id, title),

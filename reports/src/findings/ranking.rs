@@ -28,16 +28,6 @@ pub(super) struct Verdict<'a> {
 }
 
 impl Metric {
-    fn figure(self) -> &'static str {
-        match self {
-            Metric::Time => "time",
-            Metric::ProcessorTime => "processor time",
-            Metric::LongestPause => "longest pause",
-            Metric::P99Pause => "p99 pause",
-            Metric::OwnTime => "own time",
-        }
-    }
-
     /// What a collector must have done in a workload to have the figure.
     fn condition(self) -> &'static str {
         if self == Metric::Time { "finished" } else { "finished and paused in" }
@@ -57,7 +47,7 @@ impl<'a> Verdict<'a> {
 
     /// In brief, it takes the figure as known, and shortens a long list.
     fn clause(&self, is_brief: bool) -> String {
-        let figure = self.metric.figure();
+        let figure = self.metric.name();
         let about = |word| if is_brief { String::new() } else { format!(" {word} {figure}") };
         match self.leaders[..] {
             [] => format!(
@@ -109,7 +99,7 @@ impl<'a> Verdict<'a> {
 
     /// Sentences with the margins, and all that is left out.
     pub(super) fn in_full(&self) -> String {
-        let figure = self.metric.figure();
+        let figure = self.metric.name();
         let mut text = format!("In {}, {}.", self.heap, self.clause(false));
         let margin =
             |(name, contrast): &(&str, Contrast)| format!("{name} {}", contrast.with_interval());

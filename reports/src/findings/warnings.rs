@@ -44,7 +44,7 @@ impl Analysis<'_> {
                 )
             }));
         }
-        if workloads.iter().any(|workload| workload.build.is_debug()) {
+        if self.results.builds.iter().any(gclab_record::Build::is_debug) {
             warnings.push(
                 "These timings are from a debug build, and are worthless. Build with --release."
                     .to_owned(),

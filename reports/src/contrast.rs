@@ -1,0 +1,204 @@
+//! One collector against another by one figure, and whether the runs show a difference.
+
+use crate::cell::{Cell, Variation};
+use crate::format::{interval, times};
+use crate::metric::Metric;
+use crate::stats::{self, Estimate, Pair};
+
+/// Counts that differ by less than this share are called the same. Two collectors that follow one
+/// algorithm differ by about so much, through the ends of their pages.
+const SAME_COUNT: f64 = 0.05;
+/// Below this mark/cons, tracing costs next to nothing.
+const LEAST_MARK_CONS: f64 = 0.01;
+
+/// The left collector against the right, over one or more workloads.
+#[derive(Clone, Debug)]
+pub(crate) struct Contrast {
+    metric: Metric,
+    /// The values of each side, for each workload.
+    samples: Vec<(Vec<f64>, Vec<f64>)>,
+    /// Whether the sides were varied alike, so that each value has its counterpart at the same index.
+    is_paired: bool,
+    /// The share by which the sides may differ for no reason of their own.
+    noise_floor: f64,
+    /// By how much one collection more or less would change the figure, summed over the workloads.
+    one_collection: f64,
+}
+
+fn lowest(values: &[f64]) -> f64 {
+    values.iter().copied().fold(f64::MAX, f64::min)
+}
+
+fn highest(values: &[f64]) -> f64 {
+    values.iter().copied().fold(f64::MIN, f64::max)
+}
+
+/// A cell's values in the order of their variations, and those variations.
+fn by_variation(cell: &Cell, metric: Metric) -> Option<(Vec<Variation>, Vec<f64>)> {
+    let mut values: Vec<_> = cell.origins(metric).into_iter().zip(cell.values(metric)?).collect();
+    values.sort_by_key(|&(origin, _)| origin);
+    Some(values.into_iter().unzip())
+}
+
+impl Contrast {
+    /// `None` unless there are cells, and all have the figure. The noise floor is that of the clock.
+    pub(crate) fn new(
+        metric: Metric,
+        cells: &[(&Cell, &Cell)],
+        noise_floor: f64,
+    ) -> Option<Contrast> {
+        cells.first()?;
+        let mut samples = Vec::new();
+        let mut is_paired = true;
+        for &(left, right) in cells {
+            let (left_origins, left) = by_variation(left, metric)?;
+            let (right_origins, right) = by_variation(right, metric)?;
+            is_paired &=
+                left_origins == right_origins && left_origins.first() != left_origins.last();
+            samples.push((left, right));
+        }
+        let one_collection = |&(left, right): &(&Cell, &Cell)| {
+            let works = left.runs.iter().chain(&right.runs).filter_map(|run| run.work);
+            works.map(|work| work.mark_cons_of_one_collection()).fold(LEAST_MARK_CONS, f64::max)
+        };
+        Some(Contrast {
+            metric,
+            samples,
+            is_paired,
+            noise_floor: if metric.is_counted() { SAME_COUNT } else { noise_floor },
+            one_collection: match metric {
+                Metric::MarkCons => cells.iter().map(one_collection).sum(),
+                _ => 0.0,
+            },
+        })
+    }
+
+    /// Any two times for each workload.
+    pub(crate) fn of_times(samples: Vec<(Vec<f64>, Vec<f64>)>, noise_floor: f64) -> Contrast {
+        Contrast {
+            metric: Metric::Time,
+            samples,
+            is_paired: false,
+            noise_floor,
+            one_collection: 0.0,
+        }
+    }
+
+    fn pairs(&self) -> Vec<Pair<'_>> {
+        self.samples.iter().map(|(left, right)| (&left[..], &right[..])).collect()
+    }
+
+    /// A figure of each side's values, summed over the workloads.
+    fn sums(&self, figure: fn(&[f64]) -> f64) -> (f64, f64) {
+        let add = |sums: (f64, f64), (left, right)| (sums.0 + figure(left), sums.1 + figure(right));
+        self.pairs().into_iter().fold((0.0, 0.0), add)
+    }
+
+    /// The left's figure over the right's. It is infinite if only the right's is 0.
+    pub(crate) fn ratio(&self) -> f64 {
+        if !self.metric.can_be_zero() {
+            return stats::ratio(&self.pairs());
+        }
+        let (left, right) = self.sums(stats::mean);
+        if left == right { 1.0 } else { left / right }
+    }
+
+    /// The ratio's 95% interval, if both sides have several values and neither is 0.
+    pub(crate) fn interval(&self) -> Option<(f64, f64)> {
+        let pairs = self.pairs();
+        let count = pairs.len() as f64;
+        let totals = self.sums(stats::mean);
+        // What a change to one mean does to the ratio's logarithm is that change, in these units.
+        let units = |(left, right): Pair<'_>| match self.metric.can_be_zero() {
+            true => totals,
+            false => (count * stats::mean(left), count * stats::mean(right)),
+        };
+        let margin = match self.is_paired {
+            _ if totals.0 == 0.0 || totals.1 == 0.0 => None,
+            true => stats::paired_margin(&pairs, units),
+            false if self.metric.can_be_zero() => stats::unpaired_margin(&pairs, units),
+            false => return stats::ratio_interval(&pairs),
+        };
+        Some(stats::either_side(self.ratio(), margin?))
+    }
+
+    /// The ratio and its interval, unless the ratio is infinite.
+    pub(crate) fn estimate(&self) -> Option<Estimate> {
+        let value = self.ratio();
+        value.is_finite().then(|| Estimate { value, interval: self.interval() })
+    }
+
+    /// The ratio and its interval, such as `1.25× (1.21 to 1.30)`.
+    pub(crate) fn with_interval(&self) -> String {
+        times(self.ratio()) + &interval(self.interval())
+    }
+
+    /// Whether the whole interval lies above what noise alone could give.
+    pub(crate) fn is_clear_of_noise(&self) -> bool {
+        self.interval().is_some_and(|(low, _)| low > 1.0 + self.noise_floor)
+    }
+
+    /// Whether the whole interval lies below that.
+    pub(crate) fn is_below_noise(&self) -> bool {
+        self.interval().is_some_and(|(_, high)| high * (1.0 + self.noise_floor) < 1.0)
+    }
+
+    /// The chance of such a gap between equals, or `None` if a side has one value.
+    ///
+    /// The test is on logarithms where there are any, so that each workload counts alike. An outlier
+    /// can put the means in one order and the logarithms in the other, which shows nothing.
+    pub(crate) fn p_value(&self) -> Option<f64> {
+        if self.metric.can_be_zero() {
+            return self.test();
+        }
+        let logs = |sample: &Vec<f64>| sample.iter().copied().map(f64::ln).collect();
+        let samples = self.samples.iter().map(|(left, right)| (logs(left), logs(right)));
+        let logs = Contrast { samples: samples.collect(), ..*self };
+        let (left, right) = logs.sums(stats::mean);
+        let agree = (left < right) == (self.ratio() < 1.0);
+        logs.test().map(|p_value| if agree { p_value } else { 1.0 })
+    }
+
+    /// Pairing takes out what a variation does to both sides, but halves the degrees of freedom. So both
+    /// tests are made, and the better p-value is doubled to pay for the choice.
+    fn test(&self) -> Option<f64> {
+        let unpaired = stats::welch(&self.pairs())?;
+        let paired = self.is_paired.then(|| stats::paired_test(&self.pairs())).flatten();
+        Some(paired.map_or(unpaired, |paired| (2.0 * paired.min(unpaired)).min(1.0)))
+    }
+
+    /// Whether the gap is wider than noise, or one collection more or less, could make it.
+    pub(crate) fn is_wide(&self) -> bool {
+        let ratio = self.ratio();
+        let (left, right) = self.sums(stats::mean);
+        ratio.max(1.0 / ratio) - 1.0 > self.noise_floor
+            && (self.metric != Metric::MarkCons || (left - right).abs() > self.one_collection)
+    }
+
+    /// Whether one side is the lower in every variation, or, unpaired, in every run against every run.
+    ///
+    /// Counts move in steps, so a handful of runs can agree by luck, and then a t-test takes any gap
+    /// for certain. That is why a count must also be wide, and hold across the spread.
+    fn holds_across_the_spread(&self) -> bool {
+        let mut least = 0.0;
+        let mut most = 0.0;
+        for (left, right) in self.pairs() {
+            let gaps: Vec<_> = match self.is_paired {
+                true => left.iter().zip(right).map(|(left, right)| left - right).collect(),
+                false => vec![lowest(left) - highest(right), highest(left) - lowest(right)],
+            };
+            least += lowest(&gaps);
+            most += highest(&gaps);
+        }
+        least > 0.0 || most < 0.0
+    }
+
+    /// Whether the runs show a difference. The threshold is that of the test's family.
+    pub(crate) fn is_shown(&self, threshold: Option<f64>) -> bool {
+        self.p_value().zip(threshold).is_some_and(|(p_value, most)| p_value <= most)
+            && self.is_wide()
+            && !(self.is_paired
+                && self.interval().is_some_and(|(low, high)| (low..=high).contains(&1.0)))
+            && (!self.metric.is_counted() || self.holds_across_the_spread())
+    }
+}
