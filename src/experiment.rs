@@ -7,7 +7,7 @@ use gclab_gc::{SlicePolicy, suggest};
 use gclab_lab::run::{Program, Registry};
 use gclab_lab::sweep::{full_experiment, read_experiment};
 use gclab_record::PolicyName;
-use gclab_record::experiment::{Experiment, Explain, Scalar, WorkloadEntry};
+use gclab_record::experiment::{Experiment, Explain, HeapBase, Scalar, WorkloadEntry};
 
 use crate::arguments::seconds;
 use crate::failure::Failure;
@@ -25,7 +25,7 @@ pub(crate) struct WorkloadArguments {
     /// The file that the programs read; `-` is standard input
     #[arg(long, value_name = "FILE")]
     input: Option<String>,
-    /// The seed of the programs' random numbers, and of the order of the runs [default: 1]
+    /// The seed of the programs' random numbers, and of the order and spread of the runs [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(..=i64::MAX as u64))]
     seed: Option<u64>,
     /// Stop a run after this long, such as 30 or 500ms [default: 60]
@@ -129,7 +129,7 @@ enum Preset {
 enum ExplainedHeaps {
     /// Save the time
     None,
-    /// The middle one of the heaps in which most cells finish
+    /// The middle one of the heaps in which most cells finish and collect
     One,
     /// Every heap
     All,
@@ -141,6 +141,23 @@ impl From<ExplainedHeaps> for Explain {
             ExplainedHeaps::None => Explain::None,
             ExplainedHeaps::One => Explain::One,
             ExplainedHeaps::All => Explain::All,
+        }
+    }
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum FactorBase {
+    /// Each workload's peak live size, or 1M if that is more
+    Live,
+    /// The least of each workload's minimum heaps under these collectors
+    Minheap,
+}
+
+impl From<FactorBase> for HeapBase {
+    fn from(base: FactorBase) -> HeapBase {
+        match base {
+            FactorBase::Live => HeapBase::Live,
+            FactorBase::Minheap => HeapBase::Minheap,
         }
     }
 }
@@ -161,15 +178,21 @@ pub(crate) struct ExperimentArguments {
     /// The collector that ratios are against [default: the first]
     #[arg(long, value_name = "SPEC")]
     baseline: Option<String>,
-    /// Heap sizes, as multiples of each workload's peak live size or of 1M, whichever is more [default: 3,4,6]
+    /// Heap sizes, as multiples of --heap-base [default: 3,4,6]
     #[arg(long, value_name = "FACTOR,...", value_delimiter = ',')]
     heap_factors: Vec<f64>,
+    /// What the heap factors multiply [default: live]
+    #[arg(long, value_name = "BASE", ignore_case = true)]
+    heap_base: Option<FactorBase>,
     /// Heap sizes in bytes; `auto` is a heap that resizes itself
     #[arg(long, value_name = "SIZE,...", value_delimiter = ',')]
     heap: Vec<String>,
     /// Processes for each cell [default: 5]
     #[arg(long, value_name = "N")]
     runs: Option<u32>,
+    /// Make a cell's runs all alike, so that its work depends on where collections happen to fall
+    #[arg(long)]
+    no_spread: bool,
     /// Also find each collector's minimum heap
     #[arg(long)]
     minheap: bool,
@@ -219,6 +242,9 @@ impl ExperimentArguments {
         if !self.heap.is_empty() || !self.heap_factors.is_empty() {
             experiment.heap = self.heap.into_iter().map(Scalar::Text).collect();
             experiment.heap_factors = self.heap_factors;
+            if experiment.heap_factors.is_empty() {
+                experiment.heap_base = HeapBase::default();
+            }
         }
         for axis in &self.sweep {
             let (name, values) =
@@ -230,6 +256,8 @@ impl ExperimentArguments {
         }
         Ok(Experiment {
             baseline: self.baseline.or(experiment.baseline),
+            heap_base: self.heap_base.map_or(experiment.heap_base, HeapBase::from),
+            spread: !self.no_spread && experiment.spread,
             runs: self.runs.unwrap_or(experiment.runs),
             minheap: self.minheap || experiment.minheap,
             explain: self.explain.map_or(experiment.explain, Explain::from),

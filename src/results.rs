@@ -7,6 +7,7 @@ use gclab_lab::run::digest;
 use gclab_record::folder::{Batch, Manifest, all_batches};
 use gclab_record::{FileError, Outcome, Record, file};
 use gclab_reports::bundle::{self, CHARTS, PAGE};
+use gclab_reports::drift::Drift;
 use gclab_reports::{Analysis, Results};
 
 use crate::console;
@@ -18,11 +19,15 @@ pub(crate) fn read_results(paths: &[PathBuf]) -> Result<Results, FileError> {
     // A folder that is named twice, or copied, must not narrow the intervals.
     let mut seen = HashSet::new();
     for Batch { sweep, records } in all_batches(paths)? {
+        let mut drift = None;
         if let Some(path) = sweep {
-            add_manifest(&mut results, Manifest::read(&path)?, &path);
+            let manifest = Manifest::read(&path)?;
+            drift = manifest.kept.clone().map(Drift::new);
+            add_manifest(&mut results, manifest, &path);
         }
         for file in records {
             let record = Record::read(&file)?;
+            drift.iter_mut().for_each(|drift| drift.add(&record));
             let Record { job, settings, timing, placement, build, host, .. } = &record;
             let identity = format!(
                 "{:?}",
@@ -32,6 +37,8 @@ pub(crate) fn read_results(paths: &[PathBuf]) -> Result<Results, FileError> {
                 results.add(&record);
             }
         }
+        let warning = drift.and_then(|drift| drift.warning());
+        results.warnings.extend(warning.filter(|warning| !results.warnings.contains(warning)));
     }
     Ok(results)
 }
@@ -39,8 +46,10 @@ pub(crate) fn read_results(paths: &[PathBuf]) -> Result<Results, FileError> {
 fn add_manifest(results: &mut Results, manifest: Manifest, path: &Path) {
     results.baseline.get_or_insert(manifest.baseline);
     results.expect_variants(manifest.variants);
-    if !results.commands.contains(&manifest.command) {
-        results.commands.push(manifest.command);
+    for command in manifest.kept.map(|kept| kept.command).into_iter().chain([manifest.command]) {
+        if !results.commands.contains(&command) {
+            results.commands.push(command);
+        }
     }
     if !manifest.complete {
         results.warnings.push(format!(

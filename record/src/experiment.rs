@@ -50,6 +50,17 @@ pub enum Explain {
     All,
 }
 
+/// What a heap factor multiplies.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum HeapBase {
+    /// The workload's peak live size, or [`LEAST_HEAP_BASE`](crate::LEAST_HEAP_BASE) if that is more.
+    #[default]
+    Live,
+    /// The least of the workload's minimum heaps under the sweep's collectors.
+    Minheap,
+}
+
 /// A value that a file may give with or without quotes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "expected text, a number or a boolean")]
@@ -118,14 +129,18 @@ pub struct Experiment {
     /// With neither factors nor sizes, the default factors are used.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub heap_factors: Vec<f64>,
+    /// What the factors multiply.
+    pub heap_base: HeapBase,
     /// Heap sizes, or `auto`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub heap: Vec<Scalar>,
     /// Processes for each cell.
     pub runs: u32,
+    /// Whether a cell's runs differ in where their collections fall.
+    pub spread: bool,
     /// The limit on one run, in seconds.
     pub timeout: f64,
-    /// For the programs' random numbers, and the order of the runs.
+    /// For the programs' random numbers, and the order and the spread of the runs.
     pub seed: u64,
     /// Whether to find minimum heaps.
     pub minheap: bool,
@@ -148,8 +163,10 @@ impl Default for Experiment {
             slices: vec![PolicyName::share()],
             baseline: None,
             heap_factors: Vec::new(),
+            heap_base: HeapBase::default(),
             heap: Vec::new(),
             runs: 5,
+            spread: true,
             timeout: 60.0,
             seed: DEFAULT_SEED,
             minheap: false,
@@ -177,6 +194,11 @@ impl Experiment {
         } else {
             &self.heap_factors
         }
+    }
+
+    /// Whether minimum heaps are found: because they were asked for, or because the heaps depend on them.
+    pub fn finds_min_heaps(&self) -> bool {
+        self.minheap || self.heap_base == HeapBase::Minheap
     }
 
     /// Reads a TOML file. Its paths are left as they are, relative to itself.

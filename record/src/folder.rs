@@ -1,5 +1,6 @@
 //! Results folders: what a sweep planned, and where its records are.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -9,6 +10,7 @@ use crate::experiment::Experiment;
 use crate::file::{FileError, cannot, create_folder, read_versioned};
 use crate::host::{Build, Host};
 use crate::run::JobRecord;
+use crate::units::Bytes;
 
 /// The name of a sweep's [`Manifest`].
 pub const MANIFEST: &str = "sweep.json";
@@ -32,10 +34,33 @@ pub struct Manifest {
     pub experiment: Experiment,
     /// Its workloads.
     pub jobs: Vec<JobRecord>,
+    /// What each collector says that it is, by name.
+    #[serde(default)]
+    pub collectors: BTreeMap<String, String>,
+    /// What each program says that it models, by name.
+    #[serde(default)]
+    pub programs: BTreeMap<String, String>,
     /// The executable.
     pub build: Build,
     /// The computer.
     pub host: Host,
+    /// What it took over from an earlier sweep, if it ran only some collectors again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept: Option<Kept>,
+}
+
+/// The part of a sweep that an earlier one measured.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Kept {
+    /// The earlier sweep's folder, as it was named.
+    pub from: String,
+    /// The command of the first sweep, which ran every collector.
+    pub command: String,
+    /// The variants whose records are copies.
+    pub variants: Vec<String>,
+    /// For each workload, the least minimum heap in the first sweep. An edit may change that, but the new
+    /// runs must have the heaps of the kept ones.
+    pub min_heaps: Vec<Option<Bytes>>,
 }
 
 impl Manifest {
@@ -54,7 +79,8 @@ pub struct Batch {
 }
 
 impl Batch {
-    fn of_sweep(path: &Path) -> Result<Batch, FileError> {
+    /// The records in a sweep's folder.
+    pub fn of_sweep(path: &Path) -> Result<Batch, FileError> {
         Ok(Batch { sweep: Some(path.to_owned()), records: json_files(&path.join(RECORDS))? })
     }
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+use crate::experiment::HeapBase;
 use crate::explanation::Explanation;
 use crate::file::{FileError, read_versioned};
 use crate::host::{Build, Host};
@@ -108,6 +109,9 @@ pub struct SettingsRecord {
     pub heap_bytes: Option<Bytes>,
     /// The most that the heap could take.
     pub max_heap_bytes: Bytes,
+    /// The garbage that was in the heap when the program began.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub prefill_bytes: Bytes,
     /// The slice policy.
     pub slices: PolicyName,
     /// Whether the collector was verified.
@@ -130,8 +134,8 @@ impl SettingsRecord {
     /// The limit on the stack that goes without saying.
     const USUAL_STACK: Bytes = Bytes(1 << 30);
 
-    /// What a report calls these settings, leaving the heap's size aside. Runs whose settings
-    /// differ in anything else differ in this, and so are never pooled.
+    /// What a report calls these settings, leaving their [`variation`](Self::variation) aside. Runs
+    /// whose settings differ in anything else differ in this, and so are never pooled.
     pub fn variant(&self) -> String {
         let mut name = self.gc.clone();
         if !self.slices.is_share() {
@@ -152,6 +156,16 @@ impl SettingsRecord {
         name.extend(self.watching.iter().map(|flag| format!(" + {flag}")));
         name
     }
+
+    /// The budget and the prefill, which a sweep varies between a cell's runs to move the collections. Runs
+    /// of a cell that agree in these have the same counters.
+    pub fn variation(&self) -> (Option<Bytes>, Bytes) {
+        (self.heap_bytes, self.prefill_bytes)
+    }
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// What the program printed.
@@ -170,6 +184,9 @@ pub struct Survey {
     pub peak_live_bytes: Bytes,
     /// How many instructions had run by then.
     pub peak_live_at: u64,
+    /// The most by which the live size fell and then rose again. Older surveys lack it.
+    #[serde(default)]
+    pub live_swing_bytes: Option<Bytes>,
     /// How many slices the program took.
     pub slices_taken: u64,
     /// What slices kept alive when they pinned most.
@@ -232,16 +249,36 @@ pub const LEAST_HEAP_BASE: Bytes = Bytes(1 << 20);
 pub struct Placement {
     /// Why it was made.
     pub role: Role,
-    /// The heap as a multiple of the peak live size, if that is how it was chosen.
+    /// The heap as a multiple of its base, if that is how it was chosen.
     pub heap_factor: Option<f64>,
-    /// Which repetition it is, from 1.
+    /// What the factor multiplies.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub heap_base: HeapBase,
+    /// The factor times the base. The budgets of the cell's runs are spread about this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stated_heap_bytes: Option<Bytes>,
+    /// Which repetition it is, from 1. For an explanation, the repetition that it explains.
     pub repetition: u32,
+    /// Whether its sweep spread each cell's runs over where the collections fall.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_spread: bool,
+    /// Whether the run lacked memory or time as it was varied, and so was made again in the stated heap.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub fell_back: bool,
 }
 
 impl Placement {
     /// The place of a run that is made once, and not for its time.
     pub fn untimed(role: Role) -> Placement {
-        Placement { role, heap_factor: None, repetition: 1 }
+        Placement {
+            role,
+            heap_factor: None,
+            heap_base: HeapBase::default(),
+            stated_heap_bytes: None,
+            repetition: 1,
+            is_spread: false,
+            fell_back: false,
+        }
     }
 }
 
@@ -330,6 +367,12 @@ impl Record {
         let is_whole =
             self.timing.cpu_ns.is_some() && self.pauses.iter().all(|pause| pause.cpu_ns.is_some());
         is_whole.then_some(&self.timing)
+    }
+
+    /// The heap that was asked for, unless it resized itself. A run's own budget may be a little off it.
+    pub fn stated_heap(&self) -> Option<Bytes> {
+        let stated = self.placement.and_then(|placement| placement.stated_heap_bytes);
+        stated.or(self.settings.heap_bytes)
     }
 
     /// A counter, or 0 if the collector keeps no such.

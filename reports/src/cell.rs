@@ -75,7 +75,7 @@ impl Time {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Variation {
     pub(crate) heap_bytes: Option<Bytes>,
-    pub(crate) shift: i32,
+    pub(crate) prefill_bytes: Bytes,
 }
 
 /// What is kept of one run.
@@ -261,7 +261,8 @@ impl Cell {
         record.pauses.iter().for_each(|pause| pauses.add(pause.own_ns()));
         self.pauses.merge(&pauses);
         let timeline = Timeline::of(record);
-        let variation = Variation { heap_bytes: record.settings.heap_bytes, shift: 0 };
+        let (heap_bytes, prefill_bytes) = record.settings.variation();
+        let variation = Variation { heap_bytes, prefill_bytes };
         let measured = record.processor_timing();
         self.runs.push(Run {
             outcome: record.outcome,

@@ -11,6 +11,7 @@ mod contrast;
 mod curves;
 mod details;
 pub mod diff;
+pub mod drift;
 pub mod explanation;
 pub mod exports;
 mod findings;

@@ -31,6 +31,9 @@ pub(crate) struct Run {
     /// The budget for spaces, copy reserve and side tables [default: the heap resizes itself]
     #[arg(long, value_name = "SIZE", value_parser = heap_size, conflicts_with = "max_heap")]
     heap: Option<Bytes>,
+    /// Begin with this much garbage in the heap, so that the first collection comes sooner
+    #[arg(long, value_name = "SIZE", value_parser = heap_size, conflicts_with = "explain")]
+    prefill: Option<Bytes>,
     /// What becomes of slices of strings: share, copy, copy-below:N or trim[:FRACTION]
     #[arg(long, value_name = "POLICY", default_value_t)]
     slices: SlicePolicy,
@@ -97,6 +100,7 @@ impl Run {
         }
         let mut settings = self.limits.settings(registry, &self.gc)?;
         settings.heap = self.heap.map_or(settings.heap, HeapSize::Fixed);
+        settings.prefill = self.prefill.unwrap_or_default();
         settings.slices = self.slices;
         settings.verify = self.verify;
         settings.stress = self.stress;

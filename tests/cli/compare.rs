@@ -9,7 +9,7 @@ fn every_collector_gets_the_same_multiple_of_the_peak_live_size() {
         "a.asm",
         ".param n = 1, \"size\"\nloadc r0, n\nbuffer r0, r0\nlen r0, r0\ncall 1, print",
     );
-    desk.gclab("compare a.asm n=1999992 --runs 2 --heap-factors 1.5,3")
+    desk.gclab("compare a.asm n=1999992 --runs 2 --heap-factors 1.5,3 --no-spread")
         .expect(0, &["a.asm n=1999992", "out of memory", "noise floor"]);
     let seen: Vec<_> = desk
         .records("gclab-results-1", "timed")

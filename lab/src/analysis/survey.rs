@@ -115,6 +115,7 @@ pub(super) fn survey_with(
     let mut survey = Survey {
         peak_live_bytes: stored(peak.size.bytes()),
         peak_live_at: peak.instructions,
+        live_swing_bytes: Some(stored(surveyor.curve.swing().bytes())),
         slices_taken: allocation.slices,
         pinning: Pinning::default(),
         weak_objects_made,

@@ -15,6 +15,9 @@ pub(super) fn run_arguments(job: &Job, input: Option<&str>, settings: &Settings)
         HeapSize::UpTo(Settings::DEFAULT_MAX_HEAP) => {}
         HeapSize::UpTo(size) => words.push(format!("--max-heap={}", size.exact())),
     }
+    if settings.prefill.0 > 0 {
+        words.push(format!("--prefill={}", settings.prefill.exact()));
+    }
     if settings.slices != SlicePolicy::Share {
         words.push(format!("--slices={}", settings.slices));
     }

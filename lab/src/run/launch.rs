@@ -8,6 +8,7 @@ use gclab_vm::{AnyVm, Setup, Vm};
 
 use super::host::available_memory;
 use super::job::Job;
+use super::prefill::prefill;
 use super::registry::Spec;
 use super::settings::Settings;
 use crate::error::Error;
@@ -78,6 +79,7 @@ pub(crate) fn launch_verified(
     if let Some(sizing) = sizing {
         vm.parts().1.set_sizing(sizing);
     }
+    prefill(&mut *vm, settings.prefill);
     Ok(vm)
 }
 

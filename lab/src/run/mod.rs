@@ -16,6 +16,7 @@ mod latency;
 pub(crate) mod launch;
 pub(crate) mod panics;
 pub(crate) mod patience;
+mod prefill;
 mod program;
 mod rebuild;
 mod registry;

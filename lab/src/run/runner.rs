@@ -143,6 +143,7 @@ pub fn run(job: &Job, settings: &Settings, watch: Watch<'_>) -> Finished {
     if recording {
         machine.keep_requests();
     }
+    let prefill_ns = heap.outside_pauses_ns();
     heap.start_clock(PauseLog::listener(Rc::clone(&log), recording, listener));
     let ending = panics::catch(|| match monitor {
         Some(monitor) => vm.run_monitored(monitor),
@@ -171,7 +172,7 @@ pub fn run(job: &Job, settings: &Settings, watch: Watch<'_>) -> Finished {
     }
     let timing = Timing {
         phase_ns,
-        outside_pauses_ns: Some(heap.outside_pauses_ns()),
+        outside_pauses_ns: Some(heap.outside_pauses_ns().saturating_sub(prefill_ns)),
         cpu_ns: HAS_CPU_CLOCK.then_some(cpu_ns),
         threads: stored_threads(heap.memory().thread_use()),
         pause_cpu_ns: HAS_CPU_CLOCK.then(|| log.cpu_lengths.quantiles()),

@@ -18,6 +18,8 @@ pub struct Settings {
     pub spec: Spec,
     /// The budget.
     pub heap: HeapSize,
+    /// The garbage that is in the heap when the program begins, so that the first collection comes sooner.
+    pub prefill: Bytes,
     /// What becomes of slices of strings.
     pub slices: SlicePolicy,
     /// Whether the collector is checked against a shadow heap.
@@ -39,6 +41,7 @@ impl Settings {
         Settings {
             spec,
             heap: HeapSize::UpTo(Settings::DEFAULT_MAX_HEAP),
+            prefill: Bytes(0),
             slices: SlicePolicy::Share,
             verify: false,
             stress: None,
@@ -54,7 +57,21 @@ impl Settings {
             HeapSize::UpTo(size) => size,
         };
         let spec = Registry::builtin().parse(PageLinked::NAME).expect("it is built in");
-        Settings { spec, heap: HeapSize::UpTo(most), verify: false, stress: None, ..self.clone() }
+        let heap = HeapSize::UpTo(most);
+        Settings { spec, heap, prefill: Bytes(0), verify: false, stress: None, ..self.clone() }
+    }
+
+    /// The same settings, with the budget and the prefill of a recorded run.
+    pub(crate) fn varied_as(&self, run: &SettingsRecord) -> Settings {
+        let budget = Bytes(run.max_heap_bytes.0);
+        let heap =
+            if run.heap_bytes.is_some() { HeapSize::Fixed(budget) } else { HeapSize::UpTo(budget) };
+        Settings { heap, prefill: Bytes(run.prefill_bytes.0), ..self.clone() }
+    }
+
+    /// Whether the heap's limit moves, within the budget if there is one.
+    pub(crate) fn resizes(&self) -> bool {
+        self.spec.options.heap_sizing(matches!(self.heap, HeapSize::Fixed(_))).is_some()
     }
 
     /// The spec, without the options that can do nothing in this heap.
@@ -73,6 +90,7 @@ impl Settings {
             options: self.spec.options.all(),
             heap_bytes: matches!(self.heap, HeapSize::Fixed(_)).then_some(budget),
             max_heap_bytes: budget,
+            prefill_bytes: gclab_record::Bytes(self.prefill.0),
             slices: PolicyName(self.slices.to_string()),
             verify: self.verify,
             stress: self.stress,

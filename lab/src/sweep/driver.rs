@@ -1,15 +1,17 @@
-//! Carrying a plan out: surveys, then the timed runs in a seeded random order, then explanations and
-//! minimum heaps. Timed runs go one at a time, and the rest on every core.
+//! Carrying a plan out: surveys and minimum heaps, then the timed runs in a seeded random order, then
+//! explanations. Timed runs go one at a time, and the rest on every core.
 
 use gclab_gc::{Bytes, HeapSize, SlicePolicy};
-use gclab_record::experiment::{Explain, typical_heap};
+use gclab_record::experiment::{Explain, HeapBase, typical_heap};
 use gclab_record::file::slug;
-use gclab_record::{Outcome, Placement, Record, Role};
+use gclab_record::{LEAST_HEAP_BASE, Placement, Record, Role};
 use gclab_vm::Random;
 
+use super::cell::{Cell, Runs, typical_repetition};
 use super::crew;
 use super::folder::Folder;
 use super::plan::{HeapChoice, Plan, distinct};
+use super::spread;
 use super::subject::Subject;
 use crate::error::Error;
 use crate::progress::{Progress, Step};
@@ -20,52 +22,6 @@ use crate::run::{Children, Job, Program, Settings};
 const NOISE_WORKLOAD: &str = "fib";
 /// An explanation keeps the heap, and tables of its objects that can be some times as large.
 const EXPLANATION_MEMORY: u64 = 4;
-
-/// The runs of one workload, collector and heap.
-struct Cell<'a> {
-    subject: &'a Subject,
-    name: String,
-    settings: Settings,
-    /// The control has none.
-    heap: Option<HeapChoice>,
-    /// A failure is not repeated: it would fail again, or cost the time limit again.
-    failed: bool,
-}
-
-impl Cell<'_> {
-    fn placement(&self, role: Role, repetition: u32) -> Placement {
-        Placement { role, heap_factor: self.heap.and_then(HeapChoice::factor), repetition }
-    }
-}
-
-/// Untimed work that follows the timed runs.
-enum Chore<'a> {
-    Explain(&'a Cell<'a>),
-    MinHeap { subject: &'a Subject, name: String, settings: &'a Settings },
-}
-
-impl Chore<'_> {
-    fn name(&self) -> String {
-        match self {
-            Chore::Explain(cell) => format!("{}-explanation", cell.name),
-            Chore::MinHeap { name, .. } => format!("{name}-minheap"),
-        }
-    }
-
-    /// The most memory that it is expected to take.
-    fn memory(&self) -> Bytes {
-        match self {
-            Chore::Explain(Cell { subject, settings, .. }) => {
-                let heap = match settings.heap {
-                    HeapSize::UpTo(_) if subject.peak_live().is_some() => subject.search_memory(),
-                    heap => heap.budget(),
-                };
-                Bytes(heap.0.saturating_mul(EXPLANATION_MEMORY))
-            }
-            Chore::MinHeap { subject, .. } => subject.search_memory(),
-        }
-    }
-}
 
 /// How far a sweep has come.
 struct Tally<'a> {
@@ -84,25 +40,31 @@ impl Tally<'_> {
 struct Sweep<'a> {
     plan: &'a Plan,
     folder: &'a Folder,
-    children: Children,
+    children: &'a Children,
     subjects: Vec<Subject>,
     control: Subject,
 }
 
 /// Makes every run of which the folder has no record yet.
-pub fn run(plan: &Plan, folder: &Folder, progress: Progress<'_>) -> Result<(), Error> {
+pub fn run(
+    plan: &Plan,
+    folder: &Folder,
+    children: &Children,
+    progress: Progress<'_>,
+) -> Result<(), Error> {
     let sweep = Sweep {
         plan,
         folder,
-        children: Children::new(plan.timeout)?,
+        children,
         subjects: plan.jobs.iter().cloned().map(Subject::new).collect(),
         control: Subject::new(Job::new::<&str>(Program::open(NOISE_WORKLOAD)?, &[])?),
     };
     let mut tally = Tally { progress, done: 0, total: sweep.most_steps() };
     sweep.survey_all(&mut tally)?;
-    let mut cells = sweep.cells();
+    let min_heaps = sweep.search_all(&mut tally)?;
+    let mut cells = sweep.cells(&min_heaps);
     sweep.time_all(&mut cells, &mut tally)?;
-    sweep.do_chores(&sweep.chores(&cells), &mut tally)?;
+    sweep.explain_all(&cells, &mut tally)?;
     folder.mark_complete()
 }
 
@@ -116,8 +78,8 @@ impl Sweep<'_> {
             Explain::All => heaps.len(),
         };
         let timed = (jobs.len() * heaps.len() + 1) * experiment.runs as usize;
-        let chores = jobs.len() * (explained + usize::from(experiment.minheap));
-        jobs.len() + (timed + chores) * variants.len()
+        let untimed = jobs.len() * (explained + usize::from(experiment.finds_min_heaps()));
+        jobs.len() + (timed + untimed) * variants.len()
     }
 
     /// The subjects and the start of their records' names, which sort in the order of the plan.
@@ -127,9 +89,8 @@ impl Sweep<'_> {
 
     /// The same for the variants.
     fn named_variants(&self) -> impl Iterator<Item = (String, &Settings)> {
-        (1..).zip(&self.plan.variants).map(|(number, variant)| {
-            (format!("c{number:02}-{}", slug(variant.spec.collector.name)), variant)
-        })
+        let variants = self.plan.variants.iter().enumerate();
+        variants.map(|(index, variant)| (variant_name(index, variant), variant))
     }
 
     /// Reads or makes one record.
@@ -137,12 +98,10 @@ impl Sweep<'_> {
         &self,
         subject: &Subject,
         name: &str,
-        placement: Placement,
         make: impl FnOnce() -> Result<Record, Error>,
-    ) -> Result<Outcome, Error> {
-        let placed = || Ok(Record { placement: Some(placement), ..make()? });
+    ) -> Result<Record, Error> {
         // A record from before an interruption tells the subject as much as a new one.
-        Ok(subject.judge(self.folder.record(name, placed)?, &self.plan.variants[0]).outcome)
+        Ok(subject.judge(self.folder.record(name, make)?, &self.plan.variants[0]))
     }
 
     /// Surveys each subject under `share`, which sizes the heaps, and then under each other policy.
@@ -154,13 +113,10 @@ impl Sweep<'_> {
             for (number, &slices) in (1..).zip(&policies) {
                 let settings = Settings { slices, ..self.plan.variants[0].clone() }.untimed();
                 let name = format!("{name}-survey{number:02}");
-                self.record(subject, &name, Placement::untimed(Role::Survey), || {
-                    subject.survey(
-                        &self.children,
-                        &settings,
-                        Step { done, total, name: &name },
-                        progress,
-                    )
+                let step = Step { done, total, name: &name };
+                self.record(subject, &name, || {
+                    let record = subject.survey(self.children, &settings, step, progress)?;
+                    Ok(untimed(Role::Survey, record))
                 })?;
             }
             Ok(())
@@ -171,46 +127,87 @@ impl Sweep<'_> {
         crew::each(&subjects, workers, |(_, (name, _))| tally.begin(name), survey).map(drop)
     }
 
-    fn cells(&self) -> Vec<Cell<'_>> {
+    /// Finds the minimum heaps, if they are wanted, and returns the least of each subject's.
+    fn search_all(&self, tally: &mut Tally<'_>) -> Result<Vec<Option<Bytes>>, Error> {
+        let mut searches = Vec::new();
+        for (index, (workload, subject)) in self.named_subjects().enumerate() {
+            if self.plan.experiment.finds_min_heaps() && subject.peak_live().is_some() {
+                searches.extend(self.named_variants().map(|(collector, settings)| {
+                    (index, format!("{workload}-{collector}-minheap"), settings)
+                }));
+            }
+        }
+        let search = |&(index, ref name, settings): &(usize, String, &Settings)| {
+            let subject = &self.subjects[index];
+            let search = || Ok(untimed(Role::MinHeap, subject.min_heap(self.children, settings)?));
+            Ok((index, self.record(subject, name, search)?.heap_needed().ok()))
+        };
+        let memory = self.subjects.iter().map(Subject::search_memory).max();
+        let workers = crew::workers(memory.unwrap_or_default());
+        let mut least = vec![None; self.subjects.len()];
+        for (index, found) in crew::each(&searches, workers, |task| tally.begin(&task.1), search)? {
+            least[index] = least[index].into_iter().chain(found.map(|size| Bytes(size.0))).min();
+        }
+        Ok(least)
+    }
+
+    /// What a subject's heap factors multiply, and a size below which no collector can run it.
+    fn base_and_least(&self, index: usize, min_heap: Option<Bytes>) -> Option<(Bytes, Bytes)> {
+        let live = self.subjects[index].peak_live()?;
+        match self.plan.experiment.heap_base {
+            HeapBase::Live => Some((live.max(Bytes(LEAST_HEAP_BASE.0)), live)),
+            HeapBase::Minheap => {
+                let base = self.folder.kept_min_heap(index).unwrap_or(min_heap)?;
+                Some((base, base))
+            }
+        }
+    }
+
+    fn cells(&self, min_heaps: &[Option<Bytes>]) -> Vec<Cell<'_>> {
+        let cell = |subject, name, settings| Cell {
+            experiment: &self.plan.experiment,
+            subject,
+            name,
+            settings,
+            heap: None,
+            half_width: Bytes(0),
+            runs: Runs::default(),
+        };
         let mut cells = Vec::new();
         for (collector, variant) in self.named_variants() {
-            for (workload, subject) in self.named_subjects() {
+            for (index, (workload, subject)) in self.named_subjects().enumerate() {
+                let (base, least) = self.base_and_least(index, min_heaps[index]).unzip();
                 for (number, &choice) in (1..).zip(&self.plan.heaps) {
-                    let Some(heap) = choice.size(subject.peak_live()) else { continue };
+                    let Some(heap) = choice.size(base) else { continue };
+                    let width = |(least, swing)| spread::half_width(heap.budget(), least, swing);
+                    let name = format!("{workload}-{collector}-h{number:02}");
                     cells.push(Cell {
-                        subject,
-                        name: format!("{workload}-{collector}-h{number:02}"),
-                        settings: Settings { heap, ..variant.clone() },
                         heap: Some(choice),
-                        failed: false,
+                        half_width: least.zip(subject.live_swing()).map_or(Bytes(0), width),
+                        ..cell(subject, name, Settings { heap, ..variant.clone() })
                     });
                 }
             }
-            cells.push(Cell {
-                subject: &self.control,
-                name: format!("{}-{collector}-noise", name_of(self.subjects.len(), &self.control)),
-                settings: variant.clone(),
-                heap: None,
-                failed: false,
-            });
+            let name = format!("{}-{collector}-noise", name_of(self.subjects.len(), &self.control));
+            cells.push(cell(&self.control, name, variant.clone()));
         }
         cells
     }
 
     fn time_all(&self, cells: &mut [Cell<'_>], tally: &mut Tally<'_>) -> Result<(), Error> {
+        let experiment = &self.plan.experiment;
         let mut patience = Patience::default();
-        let mut random = Random::new(self.plan.experiment.seed);
-        for repetition in 1..=self.plan.experiment.runs {
+        let mut random = Random::new(experiment.seed);
+        for (repetition, stratum) in (1..).zip(spread::strata(experiment.runs, experiment.seed)) {
             random.shuffle(cells);
             for cell in cells.iter_mut() {
                 let name = format!("{}-r{repetition:03}", cell.name);
                 tally.begin(&name);
-                let role = if cell.heap.is_some() { Role::Timed } else { Role::NoiseFloor };
-                let run = || cell.subject.run(&self.children, &cell.settings);
-                let timed = || patience.timed(repetition > 1, run);
-                let placement = cell.placement(role, repetition);
-                cell.failed = cell.failed
-                    || self.record(cell.subject, &name, placement, timed)? != Outcome::Ok;
+                if !cell.runs.failed {
+                    let run = || cell.run(self.children, &mut patience, repetition, stratum);
+                    let record = self.record(cell.subject, &name, run)?;
+                    cell.add(&record);
+                }
             }
         }
         Ok(())
@@ -219,51 +216,78 @@ impl Sweep<'_> {
     fn explained_heaps(&self, cells: &[Cell<'_>]) -> Vec<HeapChoice> {
         let mut heaps = self.plan.heaps.clone();
         heaps.sort_by_key(|heap| heap.order());
-        let finished = |heap| {
-            Some(cells.iter().filter(|cell| cell.heap == Some(heap) && !cell.failed).count())
+        // A heap in which cells never collect has nothing to explain.
+        let score = |heap| {
+            let its = cells.iter().filter(|cell| cell.heap == Some(heap));
+            let collected = its.clone().filter(|cell| cell.has_collected()).count();
+            Some((collected, its.filter(|cell| !cell.runs.failed).count()))
         };
         match self.plan.experiment.explain {
             Explain::None => Vec::new(),
-            Explain::One => typical_heap(&heaps, finished).into_iter().collect(),
+            Explain::One => typical_heap(&heaps, score).into_iter().collect(),
             Explain::All => heaps,
         }
     }
 
-    fn chores<'a>(&'a self, cells: &'a [Cell<'a>]) -> Vec<Chore<'a>> {
-        let heaps = self.explained_heaps(cells);
-        let is_explained =
-            |cell: &&Cell<'_>| !cell.failed && cell.heap.is_some_and(|heap| heaps.contains(&heap));
-        let mut chores: Vec<_> = cells.iter().filter(is_explained).map(Chore::Explain).collect();
-        for (workload, subject) in self.named_subjects() {
-            if self.plan.experiment.minheap && subject.peak_live().is_some() {
-                chores.extend(self.named_variants().map(|(collector, settings)| Chore::MinHeap {
-                    subject,
-                    name: format!("{workload}-{collector}"),
-                    settings,
-                }));
+    /// The repetition to explain in one workload's cells in one heap. If the folder has an explanation of one
+    /// of them already, the rest follow that.
+    fn explained_repetition(&self, rivals: &[&Cell<'_>]) -> Result<u32, Error> {
+        for cell in rivals {
+            let stored = self.folder.stored(&explanation_name(cell))?;
+            if let Some(placement) = stored.and_then(|record| record.placement) {
+                return Ok(placement.repetition);
             }
         }
-        chores
+        Ok(typical_repetition(rivals))
     }
 
-    fn do_chores(&self, chores: &[Chore<'_>], tally: &mut Tally<'_>) -> Result<(), Error> {
-        let work = |chore: &Chore<'_>| match *chore {
-            Chore::Explain(cell) => {
-                let explain = || cell.subject.explain(&self.children, &cell.settings);
-                let placement = cell.placement(Role::Explanation, 1);
-                self.record(cell.subject, &chore.name(), placement, explain)
-            }
-            Chore::MinHeap { subject, settings, .. } => {
-                let search = || subject.min_heap(&self.children, settings);
-                self.record(subject, &chore.name(), Placement::untimed(Role::MinHeap), search)
-            }
+    fn explain_all(&self, cells: &[Cell<'_>], tally: &mut Tally<'_>) -> Result<(), Error> {
+        let heaps = self.explained_heaps(cells);
+        let heap_of = |cell: &Cell<'_>| heaps.iter().position(|&heap| cell.heap == Some(heap));
+        let group = |cell: &Cell<'_>| (std::ptr::from_ref(cell.subject), heap_of(cell));
+        let mut explained: Vec<_> =
+            cells.iter().filter(|cell| !cell.runs.failed && heap_of(cell).is_some()).collect();
+        explained
+            .sort_by(|left, right| (group(left), &left.name).cmp(&(group(right), &right.name)));
+        let mut tasks = Vec::new();
+        for rivals in explained.chunk_by(|left, right| group(left) == group(right)) {
+            let repetition = self.explained_repetition(rivals)?;
+            tasks.extend(rivals.iter().map(|&cell| (cell, repetition)));
+        }
+        let explain = |&(cell, repetition): &(&Cell<'_>, u32)| {
+            let explain = || cell.explain(self.children, repetition);
+            self.record(cell.subject, &explanation_name(cell), explain).map(drop)
         };
-        tally.total = tally.done + chores.len();
-        let workers = crew::workers(chores.iter().map(Chore::memory).max().unwrap_or_default());
-        crew::each(chores, workers, |chore| tally.begin(&chore.name()), work).map(drop)
+        tally.total = tally.done + tasks.len();
+        let memory = explained.iter().map(|cell| explanation_memory(cell)).max();
+        let workers = crew::workers(memory.unwrap_or_default());
+        let begun = |(cell, _): &(&Cell<'_>, u32)| tally.begin(&explanation_name(cell));
+        crew::each(&tasks, workers, begun, explain).map(drop)
     }
+}
+
+fn untimed(role: Role, record: Record) -> Record {
+    Record { placement: Some(Placement::untimed(role)), ..record }
+}
+
+/// The most memory that a cell's explanation is expected to take.
+fn explanation_memory(Cell { subject, settings, half_width, .. }: &Cell<'_>) -> Bytes {
+    let heap = match settings.heap {
+        HeapSize::UpTo(_) if subject.peak_live().is_some() => subject.search_memory(),
+        heap => heap.budget() + *half_width,
+    };
+    Bytes(heap.0.saturating_mul(EXPLANATION_MEMORY))
+}
+
+fn explanation_name(cell: &Cell<'_>) -> String {
+    format!("{}-explanation", cell.name)
 }
 
 fn name_of(index: usize, subject: &Subject) -> String {
     format!("w{:03}-{}", index + 1, slug(&subject.job.program.name))
+}
+
+/// The part of a record's name that says which of a plan's variants it is of.
+pub(super) fn variant_name(index: usize, variant: &Settings) -> String {
+    format!("c{:02}-{}", index + 1, slug(variant.spec.collector.name))
 }

@@ -1,7 +1,8 @@
 //! A results folder: what was planned, and a record for each run that has ended.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use gclab_gc::Bytes;
 use gclab_record::experiment::Experiment;
 use gclab_record::folder::{MANIFEST, Manifest, RECORDS};
 use gclab_record::shell::shell_line;
@@ -9,8 +10,9 @@ use gclab_record::{Claim, FORMAT, Record, file};
 
 use super::experiment::moved;
 use super::plan::Plan;
+use super::rerun::Reuse;
 use crate::error::Error;
-use crate::run::{Job, Registry, command_name, this_build, this_host};
+use crate::run::{Job, Registry, Settings, command_name, this_build, this_host};
 
 fn manifest(plan: &Plan) -> Manifest {
     // The folder is left out: the command is for running again, and that needs another.
@@ -23,6 +25,11 @@ fn manifest(plan: &Plan) -> Manifest {
             _ => words.push(word),
         }
     }
+    let collector = |settings: &Settings| {
+        let collector = &settings.spec.collector;
+        (collector.name.to_owned(), collector.summary.to_owned())
+    };
+    let program = |job: &Job| Some((job.program.name.clone(), job.program.summary()?.to_owned()));
     Manifest {
         format: FORMAT,
         complete: false,
@@ -31,8 +38,33 @@ fn manifest(plan: &Plan) -> Manifest {
         variants: plan.variants.iter().map(|settings| settings.record().variant()).collect(),
         experiment: plan.experiment.clone(),
         jobs: plan.jobs.iter().map(Job::record).collect(),
+        collectors: plan.variants.iter().map(collector).collect(),
+        programs: plan.jobs.iter().filter_map(program).collect(),
         build: this_build().clone(),
         host: this_host().clone(),
+        kept: None,
+    }
+}
+
+/// The manifest in a folder that was named for some `purpose`.
+pub(super) fn read_manifest(path: &Path, purpose: &str) -> Result<Manifest, Error> {
+    if !path.join(MANIFEST).exists() {
+        return Err(Error::Invalid(format!(
+            "{} holds no sweep {purpose}: it has no {MANIFEST}",
+            path.display()
+        )));
+    }
+    Ok(Manifest::read(path)?)
+}
+
+/// What has become of a sweep's programs or host, if a plan's runs could not be set beside its own.
+pub(super) fn changed_surroundings(then: &Manifest, plan: &Plan) -> Option<String> {
+    let mut jobs = then.jobs.iter().zip(&plan.jobs);
+    match jobs.find(|(then, now)| **then != now.record()) {
+        Some((job, _)) => {
+            Some(format!("the program {} or its input has changed", job.program.name))
+        }
+        None => (then.host != *this_host()).then(|| "it was started on another host".to_owned()),
     }
 }
 
@@ -44,10 +76,20 @@ pub struct Folder {
 
 impl Folder {
     /// Starts a sweep in the folder that was asked for, which must be empty, or else in a new one.
-    pub fn create(asked: Option<&Path>, plan: &Plan, registry: &Registry) -> Result<Folder, Error> {
+    pub fn create(
+        asked: Option<&Path>,
+        plan: &Plan,
+        reuse: Option<Reuse>,
+        registry: &Registry,
+    ) -> Result<Folder, Error> {
         let advice = "name another folder, or add --resume to go on with its sweep";
-        let folder = Folder { claim: Claim::fresh(asked, advice)?, manifest: manifest(plan) };
+        let mut folder = Folder { claim: Claim::fresh(asked, advice)?, manifest: manifest(plan) };
         file::create_folder(&folder.path().join(RECORDS))?;
+        // The manifest comes after the copies, so that no folder can be resumed with only some of them.
+        if let Some(reuse) = reuse {
+            reuse.copy_to(&folder.path().join(RECORDS))?;
+            folder.manifest.kept = Some(reuse.kept);
+        }
         file::write_json(&folder.path().join(MANIFEST), &folder.manifest)?;
 
         // Input from a pipe is kept, so that the experiment can be run again.
@@ -69,13 +111,8 @@ impl Folder {
 
     /// Opens the folder of a sweep that has begun.
     pub fn open(path: &Path) -> Result<Folder, Error> {
-        if !path.join(MANIFEST).exists() {
-            return Err(Error::Invalid(format!(
-                "{} holds no sweep to resume: it has no {MANIFEST}",
-                path.display()
-            )));
-        }
-        Ok(Folder { claim: Claim::existing(path)?, manifest: Manifest::read(path)? })
+        let manifest = read_manifest(path, "to resume")?;
+        Ok(Folder { claim: Claim::existing(path)?, manifest })
     }
 
     /// Where it is.
@@ -91,17 +128,14 @@ impl Folder {
     /// Refuses a plan whose runs could not be pooled with those that the folder has.
     pub fn check_unchanged(&self, plan: &Plan) -> Result<(), Error> {
         let then = &self.manifest;
-        let now = manifest(plan);
-        let changed = if then.experiment != now.experiment {
+        let changed = if then.experiment != plan.experiment {
             format!("the settings have changed since `{}`", then.command)
-        } else if let Some((job, _)) =
-            then.jobs.iter().zip(&now.jobs).find(|(then, now)| then != now)
-        {
-            format!("the program {} or its input has changed", job.program.name)
-        } else if then.build != now.build {
-            "the executable has changed".to_owned()
-        } else if then.host != now.host {
-            "it was started on another host".to_owned()
+        } else if let Some(what) = changed_surroundings(then, plan) {
+            what
+        } else if then.build != *this_build() {
+            let advice =
+                ". After an edit to one collector, --from DIR --rerun NAME runs only that one";
+            format!("the executable has changed{}", if then.complete { advice } else { "" })
         } else {
             return Ok(());
         };
@@ -111,20 +145,34 @@ impl Folder {
         )))
     }
 
+    /// If the sweep keeps another's runs, the least minimum heap that the other found for a workload, if any.
+    pub(super) fn kept_min_heap(&self, workload: usize) -> Option<Option<Bytes>> {
+        let found = self.manifest.kept.as_ref()?.min_heaps.get(workload)?;
+        Some(found.map(|size| Bytes(size.0)))
+    }
+
+    fn record_path(&self, name: &str) -> PathBuf {
+        self.path().join(RECORDS).join(format!("{name}.json"))
+    }
+
+    /// The record of this name, if there is one yet.
+    pub(super) fn stored(&self, name: &str) -> Result<Option<Record>, Error> {
+        let path = self.record_path(name);
+        let record = path.exists().then(|| Record::read(&path)).transpose();
+        record.map_err(|problem| Error::Changed(format!("{problem}; delete it to run it again")))
+    }
+
     /// The record of this name. If there is none yet, it is made and saved.
     pub(super) fn record(
         &self,
         name: &str,
         make: impl FnOnce() -> Result<Record, Error>,
     ) -> Result<Record, Error> {
-        let path = self.path().join(RECORDS).join(format!("{name}.json"));
-        if path.exists() {
-            return Record::read(&path).map_err(|problem| {
-                Error::Changed(format!("{problem}; delete it to run it again"))
-            });
+        if let Some(record) = self.stored(name)? {
+            return Ok(record);
         }
         let record = make()?;
-        file::write_json(&path, &record)?;
+        file::write_json(&self.record_path(name), &record)?;
         Ok(record)
     }
 

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use gclab_gc::{Bytes, HeapSize, SlicePolicy, suggest};
-use gclab_record::experiment::{Experiment, Scalar, WorkloadEntry};
-use gclab_record::{LEAST_HEAP_BASE, PolicyName};
+use gclab_record::PolicyName;
+use gclab_record::experiment::{Experiment, HeapBase, Scalar, WorkloadEntry};
 
 use crate::error::Error;
 use crate::run::launch::check_ram;
@@ -39,12 +39,12 @@ impl HeapChoice {
         }
     }
 
-    /// `None` if it needs the peak live size and that is unknown.
-    pub(super) fn size(self, peak_live: Option<Bytes>) -> Option<HeapSize> {
+    /// `None` if it is a multiple of a base that is unknown.
+    pub(super) fn size(self, base: Option<Bytes>) -> Option<HeapSize> {
         match self {
-            HeapChoice::Factor(factor) => Some(HeapSize::Fixed(Bytes(
-                (peak_live?.0.max(LEAST_HEAP_BASE.0) as f64 * factor) as u64,
-            ))),
+            HeapChoice::Factor(factor) => {
+                Some(HeapSize::Fixed(Bytes((base?.0 as f64 * factor) as u64)))
+            }
             HeapChoice::Size(size) => Some(size),
         }
     }
@@ -60,7 +60,8 @@ pub struct Plan {
     pub(super) policies: Vec<SlicePolicy>,
     pub(super) baseline: String,
     pub(super) heaps: Vec<HeapChoice>,
-    pub(crate) timeout: Duration,
+    /// The limit on one run.
+    pub timeout: Duration,
 }
 
 impl Plan {
@@ -184,6 +185,11 @@ fn baseline(
 }
 
 fn heaps(experiment: &Experiment) -> Result<Vec<HeapChoice>, Error> {
+    if experiment.heap_base != HeapBase::Live && experiment.factors().is_empty() {
+        return Err(Error::invalid(
+            "a heap base is what heap factors multiply, and there are none; give heap factors too",
+        ));
+    }
     let factor = |&factor| {
         let allowed = (0.001..=10_000.0).contains(&factor);
         allowed.then_some(HeapChoice::Factor(factor)).ok_or_else(|| {

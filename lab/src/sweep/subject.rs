@@ -1,9 +1,9 @@
-//! A job that is being measured: its peak live size, and the output that it must print.
+//! A job that is being measured: its live size, and the output that it must print.
 
 use std::sync::OnceLock;
 
 use gclab_gc::Bytes;
-use gclab_record::{Outcome, Record};
+use gclab_record::{Outcome, Record, Survey};
 use gclab_vm::DeathsSeen;
 
 use super::minheap;
@@ -17,7 +17,8 @@ const SEARCH_MEMORY: u64 = 8;
 /// A job, and what is known of it.
 pub(crate) struct Subject {
     pub(crate) job: Job,
-    peak_live: OnceLock<Bytes>,
+    /// The survey under `share`.
+    survey: OnceLock<Survey>,
     answer: OnceLock<Answer>,
 }
 
@@ -36,11 +37,16 @@ fn saw_deaths(record: &Record) -> bool {
 
 impl Subject {
     pub(crate) fn new(job: Job) -> Subject {
-        Subject { job, peak_live: OnceLock::new(), answer: OnceLock::new() }
+        Subject { job, survey: OnceLock::new(), answer: OnceLock::new() }
     }
 
     pub(crate) fn peak_live(&self) -> Option<Bytes> {
-        self.peak_live.get().copied()
+        Some(Bytes(self.survey.get()?.peak_live_bytes.0))
+    }
+
+    /// How far its live size falls and rises again, if its survey says.
+    pub(crate) fn live_swing(&self) -> Option<Bytes> {
+        Some(Bytes(self.survey.get()?.live_swing_bytes?.0))
     }
 
     /// The most memory that a search for its minimum heap is expected to take.
@@ -54,7 +60,7 @@ impl Subject {
             return record;
         }
         if let Some(survey) = record.survey.as_ref().filter(|_| record.settings.slices.is_share()) {
-            self.peak_live.get_or_init(|| Bytes(survey.peak_live_bytes.0));
+            self.survey.get_or_init(|| survey.clone());
         }
         // The model runs only now that the job is known to end in good time.
         let answer = self.answer.get_or_init(|| {

@@ -7,6 +7,7 @@ mod fairness;
 mod harness;
 mod laws;
 mod maps;
+mod prefill;
 mod production;
 mod profiles;
 mod records;

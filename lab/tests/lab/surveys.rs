@@ -25,3 +25,20 @@ fn a_brief_spike_is_found() {
 fn one_large_object_that_dies_at_once_counts() {
     assert_peak(&assembly("pack r0, 1 | buffer r0, 1M | pack r0, 1"), (1 << 20) + 8);
 }
+
+#[test]
+fn the_swing_is_a_fall_of_the_live_size_that_a_rise_follows() {
+    let swing = |lengths: &[u32]| {
+        let list = |(index, length)| {
+            format!(
+                "mov r0, nil | mov r1, {length} | l{index}: pack r0, r0, 1 | sub r1, r1, 1 | bgt r1, 0, l{index}"
+            )
+        };
+        let lists: Vec<_> = lengths.iter().enumerate().map(list).collect();
+        surveyed(&assembly(&lists.join(" | ")), &settings("no-gc")).live_swing_bytes.unwrap().0
+    };
+    assert_eq!(swing(&[9000]), 0);
+    for lengths in [[9000, 3000], [3000, 9000]] {
+        assert!((70_000..=3000 * 24).contains(&swing(&lengths)), "{}", swing(&lengths));
+    }
+}

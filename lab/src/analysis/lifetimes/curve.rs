@@ -1,4 +1,4 @@
-//! The live size over a run: its peak and its outline.
+//! The live size over a run: its peak, its swing and its outline.
 
 use gclab_gc::Words;
 use gclab_gc::analysis::Tick;
@@ -52,11 +52,32 @@ impl Peak {
     }
 }
 
+/// The most by which the live size has fallen from a high and then risen again.
+#[derive(Debug, Default)]
+struct Swing {
+    high: Words,
+    /// The least since that high.
+    low: Words,
+    widest: Words,
+}
+
+impl Swing {
+    fn add(&mut self, live: Words) {
+        self.low = self.low.min(live);
+        self.widest = self.widest.max(live.min(self.high) - self.low);
+        if live > self.high {
+            self.high = live;
+            self.low = live;
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub(in crate::analysis) struct LiveCurve {
     /// The peak up to the last collection, and the peak since.
     settled: Peak,
     recent: Peak,
+    swing: Swing,
     last: Tick,
     ticks: u64,
 }
@@ -73,12 +94,17 @@ impl LiveCurve {
         }
         let held = Peak { size: tick.live + tick.made, instructions: tick.instructions };
         self.recent = self.recent.higher(held);
+        self.swing.add(tick.live);
         self.ticks += u64::from(tick.clock > self.last.clock);
         self.last = tick;
     }
 
     pub(in crate::analysis) fn peak(&self) -> Peak {
         self.settled.higher(self.recent)
+    }
+
+    pub(in crate::analysis) fn swing(&self) -> Words {
+        self.swing.widest
     }
 
     pub(in crate::analysis) fn instructions(&self) -> u64 {
