@@ -17,6 +17,8 @@ pub enum Area {
     Argument,
     /// The closure or the constants that a frame runs with.
     Environment,
+    /// Any slot of a library function's frame. Its site is the program's call.
+    Library,
     /// A global.
     Global,
     /// A constant of the program.

@@ -41,6 +41,11 @@ impl Callee {
         self.takes_only_registers() && self.frame_size == self.locals_offset
     }
 
+    /// Where a variadic function's frame has the number of its arguments.
+    pub(crate) fn count_offset(&self) -> usize {
+        self.locals_offset - 1
+    }
+
     /// A closure holds its function's number, then a loaded unit's constants, then the captures.
     pub(crate) fn first_capture(&self) -> usize {
         if self.unit == 0 { 1 } else { 2 }
@@ -150,7 +155,7 @@ impl Code {
         self.keeps_box.extend(&contents.keeps_box);
         for function in &contents.functions {
             self.owners.resize(first_instruction + function.code.end, self.callees.len() as u32);
-            let locals_offset = HEADER + SLOT * function.registers;
+            let locals_offset = HEADER + SLOT * function.registers + usize::from(function.variadic);
             let saved_arguments_offset = locals_offset + SLOT * function.locals;
             let saved = if function.saves_arguments { REGISTER_ARGUMENTS } else { 0 };
             self.callees.push(Callee {
@@ -174,6 +179,13 @@ impl Code {
     #[inline]
     pub(crate) fn callee_at(&self, pc: usize) -> &Callee {
         &self.callees[self.owners[pc] as usize]
+    }
+
+    /// Whether an instruction is in a library function. It cannot panic, so an unused answer costs nothing.
+    #[inline(always)]
+    pub(crate) fn is_in_library(&self, pc: usize) -> bool {
+        let callee = self.owners.get(pc).and_then(|&owner| self.callees.get(owner as usize));
+        callee.is_some_and(|callee| callee.function.is_library)
     }
 
     /// The function that a closure runs.

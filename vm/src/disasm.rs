@@ -88,6 +88,9 @@ fn declarations(function: &Function, is_entry: bool) -> Vec<String> {
             titled(&function.name, &format!("({})", parameters.join(", ")))
         ));
     }
+    if function.is_library {
+        lines.push("    .library".to_owned());
+    }
     for (directive, count) in [("local", function.locals), ("capture", function.captures)] {
         if count > 0 {
             lines.push(format!("    .{directive} {}", numbered(directive, count).join(", ")));

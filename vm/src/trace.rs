@@ -65,7 +65,7 @@ impl<W: Write> Monitor for Tracer<W> {
         let line = format!(
             "{:>8}  {:<32} {:<32} {}",
             machine.instructions + 1,
-            machine.place(machine.site()).to_string(),
+            machine.place(machine.next_instruction()).to_string(),
             disasm::instruction(&unit.contents, pc - first_instruction),
             inputs.join(" "),
         );

@@ -113,6 +113,8 @@ pub(crate) struct Function {
     /// The exact number of arguments, or the least if the function is variadic.
     pub(crate) arity: usize,
     pub(crate) variadic: bool,
+    /// Whether what it does is charged to the line of the program that called it.
+    pub(crate) is_library: bool,
     pub(crate) registers: usize,
     pub(crate) locals: usize,
     pub(crate) captures: usize,

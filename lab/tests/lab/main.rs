@@ -13,6 +13,7 @@ mod profiles;
 mod records;
 mod rust;
 mod scheme;
+mod sites;
 mod slices;
 mod surveys;
 mod threads;

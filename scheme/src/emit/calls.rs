@@ -6,7 +6,7 @@ use crate::datum::Origin;
 use crate::tree::{Expr, FunctionId, Linkage, Node, REGISTER_ARGUMENTS};
 
 /// The standard procedures that must be tail called. Any other leaves the program's frame in place,
-/// so that a backtrace shows the line that called it.
+/// so that a profile's stacks show the function that called it.
 const TAIL_CALLED: [&str; 3] = ["apply", "call-with-values", "%pass-values"];
 
 impl Frame<'_, '_> {

@@ -50,11 +50,11 @@ pub(crate) fn emit(program: &Program, sources: &Sources) -> String {
     }
     let declarations: String =
         program.declarations.iter().map(|line| format!("{line}\n")).collect();
+    let before_the_start = format!(".file {}\n.line 0\n", quoted(files[0].0));
     format!(
-        "{declarations}{RECORDS}\n{globals}\n    call 0, constants\n    tailcall 0, {}\n{}\n.file {}\n.line 1\n{}",
+        "{declarations}{RECORDS}\n{globals}\n{before_the_start}    call 0, constants\n    tailcall 0, {}\n{}\n{before_the_start}{}",
         output.function_name(program.main),
         output.text,
-        quoted(files[0].0),
         output.constants.finish(),
     )
 }

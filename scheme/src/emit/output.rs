@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::constants::Constants;
 use crate::assembly::{quoted, unique_name};
-use crate::datum::Position;
+use crate::datum::{Origin, Position};
 use crate::library;
 use crate::tree::{FunctionId, Inlining, Program, VariableId};
 
@@ -75,6 +75,9 @@ impl<'a> Output<'a> {
         let name = self.function_name(id);
         self.text +=
             &format!("\n.func {name}({}), {}\n", formals.join(", "), quoted(&function.title));
+        if function.body.at.origin == Origin::Library && id != self.program.main {
+            self.text += "    .library\n";
+        }
         self.marked = None;
     }
 

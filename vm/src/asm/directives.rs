@@ -23,7 +23,7 @@ pub const LIBRARY: [(&str, &str); 4] = [
 ];
 
 /// Each directive, with how the rest of its line is written.
-const DIRECTIVES: [(&str, &str); 13] = [
+const DIRECTIVES: [(&str, &str); 14] = [
     (".const", ""),
     (".param", "name = default, \"help\""),
     (".scale", "parameter"),
@@ -34,6 +34,7 @@ const DIRECTIVES: [(&str, &str); 13] = [
     (".line", "number"),
     (".inline", "\"name\""),
     (".func", "name(parameter, parameter)"),
+    (".library", ""),
     (".reg", "name, name = r3"),
     (".local", "name, name"),
     (".capture", "name, name"),
@@ -67,12 +68,16 @@ impl Parser {
             }
             ".file" => self.origin_file = line.text()?.into(),
             ".line" => {
-                let line = line.integer()?.max(1) as usize;
+                let line = line.integer()?.max(0) as usize;
                 let inlined = self.inlined.take();
                 self.origin =
                     Some(Origin { file: self.origin_file.clone(), line, mark: at, inlined });
             }
             ".func" => self.parse_function(cursor, line)?,
+            ".library" if cursor.function == Some(0) => {
+                return Err(at.mistake("the entry code has no caller", "put this after a `.func`"));
+            }
+            ".library" => self.body(cursor, at)?.is_library = true,
             ".reg" => declare_registers(self.body(cursor, at)?, line)?,
             ".local" => declare_all(&mut self.body(cursor, at)?.locals, line, Line::new_name)?,
             ".capture" if cursor.function == Some(0) => {
@@ -186,7 +191,8 @@ impl Parser {
         line: &mut Line<'_>,
         at: Location,
     ) -> Result<(), Mistake> {
-        let source = if line.accept("<") {
+        let is_library = line.accept("<");
+        let source = if is_library {
             let name = line.name()?;
             line.expect(">")?;
             self.library_source(&name)?
@@ -205,12 +211,15 @@ impl Parser {
         }
         self.sources.push(source);
         let file = self.sources.len() - 1;
+        let first_function = self.bodies.len();
         self.parse_file(Cursor {
             file,
             depth: cursor.depth + 1,
             function: None,
             in_constants: false,
-        })
+        })?;
+        self.bodies[first_function..].iter_mut().for_each(|body| body.is_library |= is_library);
+        Ok(())
     }
 
     /// `None` if it has been included already.

@@ -102,6 +102,7 @@ pub(super) struct Body {
 
     pub(super) arity: usize,
     pub(super) variadic: bool,
+    pub(super) is_library: bool,
     pub(super) aliases: Namespace<Alias>,
     pub(super) locals: Namespace<()>,
     pub(super) captures: Namespace<()>,

@@ -249,6 +249,7 @@ fn function(body: &Body, code: &[Instruction], start: usize) -> Function {
         name: body.name.identifier(),
         arity: body.arity,
         variadic: body.variadic,
+        is_library: body.is_library,
         registers,
         locals: body.locals.entries.len(),
         captures: body.captures.entries.len(),

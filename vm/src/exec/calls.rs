@@ -6,7 +6,7 @@ use super::natives;
 use crate::code::Callee;
 use crate::fault::{Fault, FaultKind, Stop, wrong_arity, wrong_type};
 use crate::isa::{Flow, Opcode};
-use crate::layout::{LINK, RETURN, SLOT};
+use crate::layout::{LINK, RETURN, ReturnWord, SLOT};
 use crate::limits::REGISTER_ARGUMENTS;
 use crate::lists::{self, Links};
 use crate::machine::stack::{Saved, Stack};
@@ -108,11 +108,22 @@ fn list_length(heap: &mut AnyHeap, list: Value) -> Option<usize> {
     Some(lists::walk(heap, Opcode::ListLen, list.word, links, Value::NIL)?.as_int()? as usize)
 }
 
-/// Where a frame that replaces the running one starts, and what it saves.
-fn replacement(stack: &Stack, running: &Callee, environment: Word) -> (usize, Saved) {
-    let return_address = stack.words[stack.base + RETURN] as u32 as usize;
-    let link = stack.words[stack.base + LINK];
-    (stack.arguments_start(stack.base, running), Saved { return_address, link, environment })
+/// Where a frame that the instruction at `pc` makes will start, and what it saves. With no `sp_after`, it replaces
+/// the running frame.
+fn new_frame(
+    stack: &Stack,
+    running: &Callee,
+    pc: usize,
+    sp_after: Option<usize>,
+    environment: Word,
+) -> (usize, Saved) {
+    let return_word = ReturnWord::of_call(pc, sp_after.is_none(), running.function.is_library)
+        .after(stack.words[stack.base + RETURN]);
+    let (start, link) = match sp_after {
+        Some(start) => (start, stack.base as u64),
+        None => (stack.arguments_start(stack.base, running), stack.words[stack.base + LINK]),
+    };
+    (start, Saved { return_word, link, environment })
 }
 
 /// Calls a trap's function in place of the frame that has faulted, which could not go on.
@@ -127,7 +138,7 @@ pub(super) fn enter_trap(
     let place = heap.allocate_string(machine.place(site).to_string().as_bytes(), site)?;
     let Machine { code, stack, pc, .. } = machine;
     let callee = &code.callees[function];
-    let (start, saved) = replacement(stack, code.callee_at(*pc), Word::NIL);
+    let (start, saved) = new_frame(stack, code.callee_at(*pc), *pc, None, Word::NIL);
     stack.enter(start, callee, &[message, place].map(Value::object), saved)?;
     *pc = callee.entry;
     Ok(())
@@ -160,11 +171,8 @@ fn enter_function(
     if !(least..=most).contains(&arguments.len()) {
         return Err(wrong_arity(callee.function.name.shown(), least..=most, arguments.len()));
     }
-    let (start, saved) = if is_tail {
-        replacement(stack, running, environment)
-    } else {
-        (sp_after, Saved { return_address: *pc + 1, link: stack.base as u64, environment })
-    };
+    let (start, saved) =
+        new_frame(stack, running, *pc, (!is_tail).then_some(sp_after), environment);
     stack.enter(start, callee, arguments, saved)?;
     *pc = callee.entry;
     Ok(())

@@ -20,7 +20,7 @@ impl Step<'_> {
 
     /// The value in a field, still in its box if it will only be stored again.
     pub(super) fn load(&mut self, owner: Ref, index: usize) -> Value {
-        if self.code.keeps_box[self.site.0 as usize] {
+        if self.code.keeps_box[self.pc] {
             boxes::unopened(self.heap.load(owner, index))
         } else {
             self.heap.read(owner, index)

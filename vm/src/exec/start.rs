@@ -22,7 +22,7 @@ pub(crate) fn start(
     }
     heap.attempt(machine, Scope::Retry, |machine, _| {
         let entry = &machine.code.callees[0];
-        let saved = Saved { return_address: EXIT, link: 0, environment: Word::NIL };
+        let saved = Saved { return_word: EXIT as u64, link: 0, environment: Word::NIL };
         machine.stack.enter(BOTTOM, entry, &[], saved)?;
         machine.pc = entry.entry;
         Ok::<_, Stop>(())

@@ -15,6 +15,7 @@ pub(super) struct Step<'a> {
     pub(super) function: &'a Callee,
     pub(super) stack: &'a mut Stack,
     pub(super) heap: &'a mut AnyHeap,
+    pub(super) pc: usize,
     pub(super) site: Site,
     pub(super) globals: &'a mut [Value],
     pub(super) constants: &'a [Value],
@@ -24,6 +25,7 @@ impl<'a> Step<'a> {
     #[inline]
     pub(super) fn new(machine: &'a mut Machine, heap: &'a mut AnyHeap) -> Step<'a> {
         Step {
+            pc: machine.pc,
             site: machine.site(),
             operands: &machine.code.instructions[machine.pc].operands,
             code: &machine.code,

@@ -18,8 +18,8 @@ pub(super) struct Call<'a> {
     pub(super) callee: &'a Callee,
     pub(super) count: usize,
     pub(super) environment: Word,
-    /// With none, it is a tail call.
-    pub(super) return_address: Option<usize>,
+    pub(super) return_word: u64,
+    pub(super) is_tail: bool,
 }
 
 /// The words that so many arguments take on the stack.
@@ -31,24 +31,22 @@ pub(super) fn pushed_words(count: usize) -> usize {
 /// Builds the callee's frame and returns its base, or changes nothing.
 #[inline(never)]
 pub(super) fn enter(stack: &[Cell<u64>], call: &Call<'_>) -> Option<usize> {
-    let &Call { base, sp, caller, callee, count, environment, return_address } = call;
+    let &Call { base, sp, caller, callee, count, environment, return_word, is_tail } = call;
     let function = &callee.function;
     let pushed = pushed_words(count);
     let fits = count == function.arity || function.variadic && count > function.arity;
     if !fits || sp - base - caller.frame_size < pushed {
         return None;
     }
-    let (start, return_address, link) = match return_address {
-        Some(address) => (sp - pushed, address as u32, base as u64),
-        None => {
-            let saved = stack[base + RETURN].get();
-            let own = if caller.function.variadic {
-                (saved >> 32) as usize
-            } else {
-                caller.function.arity
-            };
-            (base - pushed_words(own), saved as u32, stack[base + LINK].get())
-        }
+    let (start, link) = if is_tail {
+        let own = if caller.function.variadic {
+            stack[base + caller.count_offset()].get() as usize
+        } else {
+            caller.function.arity
+        };
+        (base - pushed_words(own), stack[base + LINK].get())
+    } else {
+        (sp - pushed, base as u64)
     };
     let frame = stack.get(start + pushed..)?.get(..callee.frame_size.max(WINDOW))?;
 
@@ -58,10 +56,13 @@ pub(super) fn enter(stack: &[Cell<u64>], call: &Call<'_>) -> Option<usize> {
     if start != sp - pushed {
         copy(&stack[sp - pushed..sp], &stack[start..]);
     }
-    frame[RETURN].set((count as u64) << 32 | u64::from(return_address));
+    frame[RETURN].set(return_word);
     frame[LINK].set(link);
     frame[ENVIRONMENT].set(environment.0);
     copy(&registers[..SLOT * function.arity.min(REGISTER_ARGUMENTS)], &frame[HEADER..]);
+    if function.variadic {
+        frame[callee.count_offset()].set(count as u64);
+    }
     for local in 0..function.locals {
         frame[callee.locals_offset + SLOT * local].set(Word::NIL.0);
     }

@@ -6,7 +6,7 @@ use super::op::{Either, Op, Register};
 use super::table::{Handler, RUNS};
 use crate::code::{Callee, Code};
 use crate::isa::Opcode;
-use crate::layout::SLOT;
+use crate::layout::{ReturnWord, SLOT};
 use crate::limits::REGISTER_ARGUMENTS;
 use crate::unit::{Constant, Instruction, Operand};
 use crate::values;
@@ -105,6 +105,15 @@ impl Lowering<'_> {
         Some(Op { b: self.register(0)?, ..Op::new(handler) })
     }
 
+    /// An op that may ask how many arguments its variadic function was given.
+    fn counting_arguments(&self, op: Op) -> Op {
+        Op { k: self.function.count_offset() as u64, ..op }
+    }
+
+    fn is_in_library(&self) -> bool {
+        self.function.function.is_library
+    }
+
     fn operands_from(&self, position: usize) -> &[Operand] {
         &self.operands[position..]
     }
@@ -167,10 +176,16 @@ impl Lowering<'_> {
                 Op { k, x: self.index(4), ..self.writing(Handler::Alike)? }
                     .with_inputs(&self.operands[1..3])?
             }
-            Argc if self.function.function.variadic => self.writing(Handler::ArgumentCount)?,
+            Argc if self.function.function.variadic => {
+                self.counting_arguments(self.writing(Handler::ArgumentCount)?)
+            }
             Arg => self.argument()?,
             Call | TailCall if matches!(self.operands[1], Operand::Native(_)) => return None,
-            Call | TailCall => self.call(opcode == TailCall).unwrap_or(Op::new(Handler::CallAny)),
+            Call | TailCall => {
+                let is_tail = opcode == TailCall;
+                let op = self.call(is_tail).unwrap_or(Op::new(Handler::CallAny));
+                op.with_return_word(ReturnWord::of_call(self.pc, is_tail, self.is_in_library()))
+            }
             Ret if self.function.takes_only_registers() => match self.operands[0] {
                 Operand::Immediate(word) => Op { k: word.0, ..Op::new(Handler::RetImmediate) },
                 _ => self.reading(Handler::Ret)?,
@@ -178,7 +193,8 @@ impl Lowering<'_> {
             Ret => {
                 let function = &self.function.function;
                 let x = if function.variadic { 0 } else { function.arity as u32 };
-                Op { x, ..Op::new(Handler::RetAny) }.with_inputs(self.operands_from(0))?
+                self.counting_arguments(Op { x, ..Op::new(Handler::RetAny) })
+                    .with_inputs(self.operands_from(0))?
             }
             _ => return None,
         })
@@ -199,7 +215,7 @@ impl Lowering<'_> {
         let Callee { function, saved_arguments_offset, .. } = self.function;
         if function.variadic {
             let op = Op { x: *saved_arguments_offset as u32, ..self.writing(Handler::Argument)? };
-            return op.with_inputs(self.operands_from(1));
+            return self.counting_arguments(op).with_inputs(self.operands_from(1));
         }
         let Operand::Immediate(index) = self.operands[1] else { return None };
         let pushed = REGISTER_ARGUMENTS..function.arity;
@@ -296,7 +312,15 @@ impl Lowering<'_> {
             }
             _ => return None,
         };
-        let op = Op { k: header.at(Site(self.pc as u32)).0, ..self.writing(Handler::NewPair)? };
+        // The program's sites are known now, and the library's only when it is called.
+        let (site, pair, sized) = if self.is_in_library() {
+            let sized = [None, Some(Handler::Library2), None, Some(Handler::Library4)];
+            (Site(0), Handler::LibraryPair, sized)
+        } else {
+            let sized = [Handler::New1, Handler::New2, Handler::New3, Handler::New4];
+            (Site(self.pc as u32), Handler::NewPair, sized.map(Some))
+        };
+        let op = Op { k: header.at(site).0, ..self.writing(pair)? };
         if let [Operand::Register(first), Operand::Register(second)] = fields[..] {
             return Some(Op {
                 b: Register::new(first.into()),
@@ -304,12 +328,11 @@ impl Lowering<'_> {
                 ..op
             });
         }
-        let sized = [Handler::New1, Handler::New2, Handler::New3, Handler::New4];
         match sized.get(fields.len().checked_sub(1)?) {
-            Some(&handler) => Op { handler, ..op }.with_inputs(&fields),
-            None => {
+            Some(&Some(handler)) => Op { handler, ..op }.with_inputs(&fields),
+            _ => {
                 let x = (self.operands.len() - fields.len()) as u32;
-                Some(Op { handler: Handler::NewMany, x, ..op })
+                Some(Op { handler: Handler::NewMany, x, k: header.0, ..op })
             }
         }
     }
@@ -327,6 +350,9 @@ impl Lowering<'_> {
         };
         let callee = &self.code.callees[index as usize];
         let handler = match count {
+            _ if is_tail && callee.function.is_library && !self.is_in_library() => {
+                Handler::TailCallLibrary
+            }
             _ if is_tail => Handler::TailCall,
             1 => Handler::Call1,
             2 => Handler::Call2,

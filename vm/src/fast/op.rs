@@ -4,7 +4,7 @@ use gclab_gc::Word;
 
 use super::table::Handler;
 use crate::code::Callee;
-use crate::layout::SLOT;
+use crate::layout::{ReturnWord, SLOT};
 use crate::unit::Operand;
 
 /// A register, as its offset in words from `r0`. Any byte lies within the window.
@@ -60,6 +60,20 @@ pub(super) struct Op {
     /// An immediate, a header or a size.
     pub(super) k: u64,
     pub(super) inputs: [Either; 4],
+}
+
+impl Op {
+    /// A call has no inputs, and keeps this in their place.
+    pub(super) fn with_return_word(self, ReturnWord { kept, added }: ReturnWord) -> Op {
+        let inputs = [kept, kept >> 32, added, added >> 32].map(|half| Either(half as i32));
+        Op { inputs, ..self }
+    }
+
+    #[inline(always)]
+    pub(super) fn return_word(&self) -> ReturnWord {
+        let half = |index: usize| u64::from(self.inputs[index].0 as u32);
+        ReturnWord { kept: half(0) | half(1) << 32, added: half(2) | half(3) << 32 }
+    }
 }
 
 /// What a call through a closure needs to know of its function.

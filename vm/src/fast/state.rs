@@ -8,7 +8,7 @@ use super::op::{Either, Entry, Op, Register};
 use super::table::Handler;
 use crate::boxes;
 use crate::code::Code;
-use crate::layout::HEADER;
+use crate::layout::{HEADER, RETURN, ReturnWord};
 use crate::machine::stack::WINDOW;
 
 /// The stack from a frame's base. Its fixed length spares registers a bounds check.
@@ -107,9 +107,17 @@ impl<C: Collector> State<'_, '_, C> {
         self.shared.heap
     }
 
+    /// As [`Machine::site`](crate::Machine::site).
     #[inline(always)]
     pub(super) fn site(&self) -> Site {
-        Site(self.pc() as u32)
+        let pc = self.pc();
+        if self.shared.code.is_in_library(pc) { self.callers_site() } else { Site(pc as u32) }
+    }
+
+    /// The same, for a handler that runs only in the library.
+    #[inline(always)]
+    pub(super) fn callers_site(&self) -> Site {
+        ReturnWord::site(self.window[RETURN].get())
     }
 
     #[inline(always)]

@@ -9,6 +9,7 @@ use super::Machine;
 use super::stack::Frame;
 use crate::code::{EXIT, LinkedUnit};
 use crate::source::{Location, Origin, clip};
+use crate::unit::Operand;
 
 /// How many frames a backtrace shows from the top of a deep stack, and from its bottom.
 const INNERMOST: usize = 10;
@@ -36,9 +37,11 @@ impl fmt::Display for Place {
     }
 }
 
-/// The frames of a stack, innermost first. The middle of a deep stack is left out.
+/// The program's own frames, innermost first. The middle of a deep stack is left out.
 #[derive(Clone, Debug)]
 pub struct Backtrace {
+    /// The library function that the innermost line called, if the program is inside one.
+    library_function: Option<String>,
     innermost: Vec<Place>,
     omitted: usize,
     outermost: Vec<Place>,
@@ -46,6 +49,9 @@ pub struct Backtrace {
 
 impl fmt::Display for Backtrace {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(name) = &self.library_function {
+            write!(formatter, "\n  in `{name}`")?;
+        }
         for (index, place) in self.innermost.iter().chain(&self.outermost).enumerate() {
             if index == self.innermost.len() && self.omitted > 0 {
                 write!(formatter, "\n  ... {} more frames ...", self.omitted)?;
@@ -74,8 +80,10 @@ impl Machine {
         let pc = site.0 as usize;
         let callee = self.code.callee_at(pc);
         let LinkedUnit { unit, first_instruction, .. } = &self.code.units[callee.unit];
-        if pc == EXIT {
-            let file = clip(&unit.sources[0].name);
+        // The machine's own constants go by the file of the first instruction.
+        let origin = unit.origins[pc.saturating_sub(*first_instruction)].as_ref();
+        if pc == EXIT || origin.is_some_and(|origin| origin.line == 0) {
+            let file = clip(origin.map_or(&unit.sources[0].name, |origin| &origin.file));
             return (Place { file, line: 0, function: String::new(), text: String::new() }, None);
         }
         let written = |Location { file, span }, function| {
@@ -97,7 +105,7 @@ impl Machine {
             }
         };
         let function = callee.function.name.shown();
-        match &unit.origins[pc - first_instruction] {
+        match origin {
             Some(origin @ Origin { inlined: Some(inlined), .. }) => {
                 (marked(origin, &inlined.function), Some(marked(&inlined.call, function)))
             }
@@ -125,9 +133,33 @@ impl Machine {
         })
     }
 
-    /// The instruction that each frame is in the middle of, innermost first.
+    /// The program's own instructions that are under way, innermost first. A stretch of library frames stands
+    /// for the call that led to it, even if that was a tail call and so has no frame left.
     pub fn call_sites(&self) -> impl Iterator<Item = Site> {
-        self.frames().map(|frame| Site(frame.current() as u32))
+        let mut shown_for_library = None;
+        self.frames().filter_map(move |frame| {
+            if self.is_rust() {
+                return Some(self.site());
+            }
+            let site = self.stack.site(&self.code, frame);
+            let is_new = shown_for_library != Some(site);
+            shown_for_library = self.code.is_in_library(frame.current()).then_some(site);
+            is_new.then_some(site)
+        })
+    }
+
+    /// The name by which the program called the library, if it is there now. Names that start with `%` are
+    /// the library's own, and would mean nothing to the program's author.
+    fn library_function(&self) -> Option<String> {
+        if self.site() == self.next_instruction() {
+            return None;
+        }
+        let call = &self.code.instructions[self.site().0 as usize];
+        let callee =
+            call.operands.iter().find(|operand| matches!(operand, Operand::Function(_)))?;
+        let function = &self.code.callees[callee.index()].function;
+        let name = function.name.shown();
+        (function.is_library && !name.starts_with('%')).then(|| clip(name))
     }
 
     /// Where the program is. Each line of its display starts with a line break.
@@ -148,6 +180,7 @@ impl Machine {
             }
         }
         Backtrace {
+            library_function: self.library_function(),
             innermost,
             omitted,
             outermost: outermost.into_iter().flat_map(places).collect(),

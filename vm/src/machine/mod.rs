@@ -135,9 +135,17 @@ impl Machine {
         self.host.output.flush()
     }
 
-    /// The next instruction, as an allocation site.
-    pub fn site(&self) -> Site {
+    /// The next instruction, be it the program's or the library's.
+    pub fn next_instruction(&self) -> Site {
         Site(self.pc as u32)
+    }
+
+    /// The site that the next instruction is charged to: itself, or in the library the program's call.
+    pub fn site(&self) -> Site {
+        match self.stack.top(self.pc) {
+            Some(frame) if !self.is_rust() => self.stack.site(&self.code, frame),
+            _ => self.next_instruction(),
+        }
     }
 
     /// Whether the program is in Rust, and so has no frames that can be seen.

@@ -20,6 +20,7 @@ impl Machine {
             Area::Held => return "an object that is held during a collection".to_owned(),
             Area::Local if self.is_rust() && site == Site(0) => return "a root".to_owned(),
             Area::Local if self.is_rust() => "a root made".to_owned(),
+            Area::Library => "the library call".to_owned(),
             Area::Register => format!("r{index}"),
             Area::Local => format!("local {index}"),
             Area::Stack => format!("stack slot {index}"),

@@ -74,18 +74,20 @@ impl Scanner<'_, '_> {
 
     /// Scans a frame, and says whether all its roots are settled.
     fn frame(&mut self, stack: &mut Stack, code: &Code, frame: Frame) -> bool {
-        let site = Site(frame.current() as u32);
+        let site = stack.site(code, frame);
+        let is_library = code.is_in_library(frame.current());
+        let shown = |area| if is_library { Area::Library } else { area };
         let live = live_registers(code, frame);
         self.settled = true;
         self.slots += 1;
         if live & CLOSURE_IS_LIVE != 0 {
             let mut environment = Value::narrow(Word(stack.words[frame.base + ENVIRONMENT]));
-            self.root(Area::Environment, 0, site, &mut environment);
+            self.root(shown(Area::Environment), 0, site, &mut environment);
             stack.words[frame.base + ENVIRONMENT] = environment.word.0;
         }
         let mut slot = |stack: &mut Stack, area: Area, index: usize, slot: usize| {
             let mut value = stack.get(slot);
-            self.root(area, index, site, &mut value);
+            self.root(shown(area), index, site, &mut value);
             stack.set(slot, value);
         };
         let mut registers = live & !FRAME_BITS;

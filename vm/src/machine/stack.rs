@@ -1,10 +1,10 @@
 //! The stack and its frames.
 
-use gclab_gc::{Bytes, Ref, Value, Word, Words};
+use gclab_gc::{Bytes, Ref, Site, Value, Word, Words};
 
 use crate::code::{Callee, Code, EXIT};
 use crate::fault::{FaultKind, Stop};
-use crate::layout::{ENVIRONMENT, HEADER, LINK, RETURN, SLOT};
+use crate::layout::{ENVIRONMENT, HEADER, LINK, RETURN, ReturnWord, SLOT};
 use crate::limits::{self, REGISTER_ARGUMENTS};
 use crate::unit::Operand;
 
@@ -49,7 +49,7 @@ impl Watermark {
 
 /// What a new frame saves at its base.
 pub(crate) struct Saved {
-    pub(crate) return_address: usize,
+    pub(crate) return_word: u64,
     pub(crate) link: u64,
     pub(crate) environment: Word,
 }
@@ -131,10 +131,13 @@ impl Stack {
         let base = start + SLOT * pushed.len();
         self.ensure(base + callee.frame_size.max(WINDOW))?;
         self.set_all(start, pushed);
-        self.words[base + RETURN] = (arguments.len() as u64) << 32 | saved.return_address as u64;
+        self.words[base + RETURN] = saved.return_word;
         self.words[base + LINK] = saved.link;
         self.words[base + ENVIRONMENT] = saved.environment.0;
         self.set_all(base + HEADER, &in_registers[..in_registers.len().min(callee.function.arity)]);
+        if callee.function.variadic {
+            self.words[base + callee.count_offset()] = arguments.len() as u64;
+        }
         for local in 0..callee.function.locals {
             self.set(base + callee.locals_offset + SLOT * local, Value::NIL);
         }
@@ -180,7 +183,7 @@ impl Stack {
     /// The number of arguments of the frame at `base`, which runs `callee`.
     pub(crate) fn argument_count(&self, base: usize, callee: &Callee) -> usize {
         if callee.function.variadic {
-            (self.words[base + RETURN] >> 32) as usize
+            self.words[base + callee.count_offset()] as usize
         } else {
             callee.function.arity
         }
@@ -189,6 +192,15 @@ impl Stack {
     /// Where that frame's stack arguments start, which is where its caller's working stack ends.
     pub(crate) fn arguments_start(&self, base: usize, callee: &Callee) -> usize {
         base - SLOT * self.argument_count(base, callee).saturating_sub(REGISTER_ARGUMENTS)
+    }
+
+    /// The program's own instruction that a frame is at, or on whose behalf it runs if it is the library's.
+    #[inline]
+    pub(crate) fn site(&self, code: &Code, frame: Frame) -> Site {
+        if code.is_in_library(frame.current()) {
+            return ReturnWord::site(self.words[frame.base + RETURN]);
+        }
+        Site(frame.current() as u32)
     }
 
     /// Whether a frame's callers are settled.

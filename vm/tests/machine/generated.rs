@@ -97,7 +97,7 @@ fn program() -> impl Strategy<Value = String> {
         };
         format!(
             r#".global g "*g*" | .record pair(a "a b", b), "<pair>" | .param n = 3 in 0..9, "a \"count\"" | .param s = 8K, "a size"
-            {} | .func plain(x) | {} | .func any(...) | {} | .func captor(x) | .capture c | {}"#,
+            {} | .func plain(x) | {} | .func any(...) | .library | {} | .func captor(x) | .library | .capture c | {}"#,
             body(0), body(1), body(2), body(3),
         )
     })

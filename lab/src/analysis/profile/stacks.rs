@@ -88,9 +88,9 @@ impl<'a> AllocationMonitor<'a> {
 
     /// Pushes a frame. Recursion folds back to the function's earlier node, which keeps stacks short.
     fn enter(&mut self, machine: &Machine) {
-        let key =
-            (self.frames.last().copied().unwrap_or(OUTSIDE), machine.function_of(machine.site()));
-        let (caller, function) = key;
+        let caller = self.frames.last().copied().unwrap_or(OUTSIDE);
+        let function = machine.function_of(machine.next_instruction());
+        let key = (caller, function);
         let node = self.callees.get(&key).copied().unwrap_or_else(|| {
             let earlier = self.chain(caller).find(|&node| self.nodes[node].function == function);
             let is_too_deep = self.chain(caller).count() == MAX_DEPTH;

@@ -54,7 +54,7 @@ fn a_mistake_or_an_unsupported_form_is_named_with_its_line() {
 fn a_fault_names_its_cause_and_the_scheme_lines() {
     for (text, message) in [
         ("(car 5)", "expected a `pair`"),
-        ("(reverse 5)", "<lists.scm>"),
+        ("(reverse 5)", "in `reverse`"),
         ("(length '(1 . 2))", "expected a list"),
         ("(vector-ref (vector 1) 1)", "the index 1"),
         ("(a->b 1 2)", "`a->b` takes 1 argument"),
@@ -96,7 +96,7 @@ fn a_fault_names_its_cause_and_the_scheme_lines() {
         let finished = plainly(&format!("(define (a->b x)\n  (list {text}))\n(a->b 1)"));
         let said = finished.message.unwrap_or_default();
         assert_eq!(finished.outcome, Outcome::Fault, "{text}");
-        assert!(said.contains(message), "{said}");
+        assert!(said.contains(message) && !said.contains(".scm>"), "{said}");
         assert!(
             said.contains("test.scm:2 in a->b") && said.contains("test.scm:3 in top-level"),
             "{said}"
@@ -176,16 +176,10 @@ fn faults_profiles_and_snapshots_give_the_programs_own_names() {
 }
 
 #[test]
-fn a_generated_procedure_is_shown_at_a_line_that_it_uses() {
-    for (text, line) in [
-        ("(apply string-append '(1 2))", "(string-append/"),
-        ("(apply substring (list \"a\" 5))", "(substring/"),
-        ("(map cadr '(1))", "(car "),
-        ("(define-record-type point (point x) point? (x x-of)) (map x-of '(1))", "(x x-of)"),
-    ] {
-        let said = plainly(text).message.unwrap();
-        assert!(said.contains(line) && !said.contains("<equivalence.scm>"), "{said}");
-    }
+fn a_generated_accessor_is_shown_at_the_line_of_its_field() {
+    let text = "(define-record-type point (point x) point?\n(x x-of))\n(map x-of '(1))";
+    let said = plainly(text).message.unwrap();
+    assert!(said.contains("(x x-of)") && said.contains("test.scm:3"), "{said}");
 }
 
 #[test]

@@ -16,14 +16,14 @@ impl<'a, C: Collector> State<'_, 'a, C> {
     /// `x` is the callee's entry, and `k` its frame size.
     #[inline(always)]
     pub(in crate::fast) fn call<const ARGUMENTS: usize>(&mut self, op: &Op) -> Option<Flow> {
-        self.push_frame(ARGUMENTS, op.k as usize)?;
+        self.push_frame(op, ARGUMENTS, op.k as usize)?;
         self.jump(op.x)
     }
 
     /// As `call`, with `c` arguments.
     #[inline(always)]
     pub(in crate::fast) fn call_many(&mut self, op: &Op) -> Option<Flow> {
-        self.push_frame(op.c.0.into(), op.k as usize)?;
+        self.push_frame(op, op.c.0.into(), op.k as usize)?;
         self.jump(op.x)
     }
 
@@ -34,7 +34,7 @@ impl<'a, C: Collector> State<'_, 'a, C> {
         let Some(entry) = self.entry(closure, op) else {
             return Some(Flow::Rare(Handler::CallAny));
         };
-        self.push_frame(op.c.0.into(), entry.frame_size.into())?;
+        self.push_frame(op, op.c.0.into(), entry.frame_size.into())?;
         self.window[ENVIRONMENT].set(closure.0);
         self.jump(entry.pc)
     }
@@ -46,12 +46,20 @@ impl<'a, C: Collector> State<'_, 'a, C> {
         self.jump(op.x)
     }
 
+    /// The same, from the program to the library, which must be told the site.
+    #[inline(always)]
+    pub(in crate::fast) fn tail_call_library(&mut self, op: &Op) -> Option<Flow> {
+        self.window[RETURN].set(self.return_word(op));
+        self.tail_call(op)
+    }
+
     #[inline(always)]
     pub(in crate::fast) fn tail_call_closure(&mut self, op: &Op) -> Option<Flow> {
         let closure = self.word(op.b);
         let Some(entry) = self.entry(closure, op) else {
             return Some(Flow::Rare(Handler::CallAny));
         };
+        self.window[RETURN].set(self.return_word(op));
         self.window[ENVIRONMENT].set(closure.0);
         self.shared.sp = self.shared.base + usize::from(entry.frame_size);
         self.jump(entry.pc)
@@ -75,7 +83,7 @@ impl<'a, C: Collector> State<'_, 'a, C> {
 
     /// Any `call` or `tailcall` of a function. It reads the instruction itself.
     #[inline(always)]
-    pub(in crate::fast) fn call_any(&mut self, _: &Op) -> Option<Flow> {
+    pub(in crate::fast) fn call_any(&mut self, op: &Op) -> Option<Flow> {
         let code = self.shared.code;
         let pc = self.pc();
         let caller = code.callee_at(pc);
@@ -96,7 +104,8 @@ impl<'a, C: Collector> State<'_, 'a, C> {
             callee,
             count: operands[0].index(),
             environment,
-            return_address: (*opcode == Opcode::Call).then_some(pc + 1),
+            return_word: self.return_word(op),
+            is_tail: *opcode == Opcode::TailCall,
         };
         let base = frames::enter(self.shared.stack, &call)?;
         self.window = self.shared.window_at(base).expect("a frame has room for a window");
@@ -105,21 +114,27 @@ impl<'a, C: Collector> State<'_, 'a, C> {
         self.jump(callee.entry as u32)
     }
 
-    /// Returns the input from a function that has `x` arguments, or with an `x` of 0 is variadic.
+    /// Returns the input from a function that has `x` arguments, or with an `x` of 0 is variadic and has
+    /// their number at the offset `k`.
     #[inline(always)]
     pub(in crate::fast) fn ret_any(&mut self, op: &Op) -> Option<Flow> {
         let result = self.input(op.inputs[0]);
-        let count = if op.x == 0 { self.arguments() } else { op.x as usize };
+        let count = if op.x == 0 { self.arguments(op) } else { op.x as usize };
         let finished = self.pop_frame()?;
         self.shared.sp -= frames::pushed_words(count);
         store(&self.window[HEADER], &self.window[HEADER + 1], result);
         self.jump(finished[RETURN].get() as u32)
     }
 
-    /// How many a variadic function was given.
+    /// How many a variadic function was given. `k` is where its frame has that.
     #[inline(always)]
-    pub(super) fn arguments(&self) -> usize {
-        (self.window[RETURN].get() >> 32) as usize
+    pub(super) fn arguments(&self, op: &Op) -> usize {
+        self.window[op.k as usize].get() as usize
+    }
+
+    #[inline(always)]
+    fn return_word(&self, call: &Op) -> u64 {
+        call.return_word().after(self.window[RETURN].get())
     }
 
     #[inline(always)]
@@ -135,9 +150,9 @@ impl<'a, C: Collector> State<'_, 'a, C> {
     }
 
     #[inline(always)]
-    fn push_frame(&mut self, arguments: usize, frame_size: usize) -> Option<()> {
+    fn push_frame(&mut self, op: &Op, arguments: usize, frame_size: usize) -> Option<()> {
         let window = self.shared.window_at(self.shared.sp)?;
-        window[RETURN].set(self.pc() as u64 + 1);
+        window[RETURN].set(self.return_word(op));
         window[LINK].set(self.shared.base as u64);
         for register in (0..arguments.min(REGISTER_ARGUMENTS)).map(Register::new) {
             copy(self.window, register, window, register);

@@ -53,14 +53,14 @@ impl<'a, C: Collector> State<'_, 'a, C> {
     /// In a variadic function, as is the next.
     #[inline(always)]
     pub(in crate::fast) fn argument_count(&mut self, op: &Op) -> Option<Flow> {
-        self.give_word(op.a, Word::int(self.arguments() as i64))
+        self.give_word(op.a, Word::int(self.arguments(op) as i64))
     }
 
     /// The input is the index, and `x` the offset of the saved arguments.
     #[inline(always)]
     pub(in crate::fast) fn argument(&mut self, op: &Op) -> Option<Flow> {
         let index = self.input_word(op.inputs[0]).as_int()? as usize;
-        let count = self.arguments();
+        let count = self.arguments(op);
         let position = match index {
             _ if index >= count => return None,
             ..REGISTER_ARGUMENTS => self.shared.base + op.x as usize + SLOT * index,

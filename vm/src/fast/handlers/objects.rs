@@ -33,12 +33,25 @@ impl<C: Collector> State<'_, '_, C> {
         self.new_object(op, fields)
     }
 
-    /// An object with the header `k`, whose fields are the instruction's operands from `x` on.
+    /// As `new_pair`, in the library, where `k` lacks the site.
+    #[inline(always)]
+    pub(in crate::fast) fn library_pair(&mut self, op: &Op) -> Option<Flow> {
+        self.new_pair(&Op { k: Header(op.k).at(self.callers_site()).0, ..*op })
+    }
+
+    /// The same for `new_small`.
+    #[inline(always)]
+    pub(in crate::fast) fn library_small<const FIELDS: usize>(&mut self, op: &Op) -> Option<Flow> {
+        self.new_small::<FIELDS>(&Op { k: Header(op.k).at(self.callers_site()).0, ..*op })
+    }
+
+    /// An object with the shape `k`, whose fields are the instruction's operands from `x` on.
     #[inline(always)]
     pub(in crate::fast) fn new_many(&mut self, op: &Op) -> Option<Flow> {
         let operands = &self.shared.code.instructions[self.pc()].operands[op.x as usize..];
         gather(self.window, operands, self.shared.fields)?;
-        let object = self.shared.heap.allocate_fields(Header(op.k), self.shared.fields).ok()?;
+        let header = Header(op.k).at(self.site());
+        let object = self.shared.heap.allocate_fields(header, self.shared.fields).ok()?;
         self.give_word(op.a, Word::object(object))
     }
 
