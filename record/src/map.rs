@@ -54,6 +54,9 @@ pub struct Pane {
     pub message: Option<String>,
     /// How many times it paused.
     pub pauses: u64,
+    /// Whether one of those is a full collection that the map added, because the run had none to show.
+    #[serde(skip)]
+    pub has_added_pause: bool,
     /// The names of the spaces that cells refer to.
     pub spaces: Vec<String>,
     /// The reachable size between frames. It is empty if that depends on when the collector runs.
@@ -130,6 +133,8 @@ pub struct Collected {
     pub kind: &'static str,
     /// Its cause, likewise.
     pub cause: &'static str,
+    /// Whether the map added it, so that an ordinary run does not have it.
+    pub is_added: bool,
     /// The size of all objects before.
     pub before: Bytes,
     /// Their size afterwards.
@@ -197,7 +202,7 @@ pub struct Graph {
     pub more_roots: usize,
     /// The addresses that are pinned.
     pub pinned: Vec<Range<usize>>,
-    /// After a pause, what it copied or marked, in order.
+    /// Just before a pause, what that will do to the objects, in order.
     pub trace: Vec<Step>,
 }
 
@@ -251,11 +256,33 @@ pub struct Root {
     pub pointer: Pointer,
 }
 
-/// Objects that a collector traced together.
+/// One thing that a pause did to one object.
 #[derive(Clone, Debug, Serialize)]
 pub struct Step {
-    /// Where they were.
-    pub from: Range<usize>,
-    /// Where they start now, which is the same place if they were marked.
-    pub to: usize,
+    /// What it did.
+    pub deed: Deed,
+    /// The object's index in [`Graph::objects`].
+    pub object: usize,
+    /// The object's addresses afterwards.
+    pub at: Range<usize>,
+    /// Its space there, as in [`Cells::space`]; 0 if it moved on or was freed within the same collection.
+    pub space: u8,
+}
+
+/// What a pause can do to an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Deed {
+    /// It reached the object, by marking or counting, and did not move it then.
+    Marked,
+    /// It copied the object on reaching it.
+    Copied,
+    /// A compaction left the object, which was marked earlier, where it was.
+    Stayed,
+    /// A compaction moved it.
+    Slid,
+    /// Trimming saved what slices show of a string, and let the string die.
+    SetAside,
+    /// Trimming made that string again, with only those bytes.
+    Trimmed,
 }

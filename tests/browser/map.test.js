@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-import { PHONE, addressOf, boxes, folder, gclab, inChromium, inEachBrowser, inProject, texts } from "./harness.js";
+import { LAPTOP, PHONE, addressOf, boxes, folder, gclab, inChromium, inEachBrowser, inProject, swipe, texts } from "./harness.js";
 
 function draw(name, ...words) {
   gclab("map", ...words, "--out", name);
@@ -14,6 +14,7 @@ function draw(name, ...words) {
 const tiny = draw("tiny.html", inProject("examples/tiny.asm"), "--gc", "fixed-arena", "--heap", "1K");
 const prefixes = draw("prefixes.html", "keep-prefix", "count=200", "--slices", "share,trim");
 const fragments = draw("fragments.html", "fragment", "rounds=2", "--gc", "mark-sweep,immix");
+const thirteen = draw("thirteen.html", "cache", "requests=1500", "capacity=100", "keys=400", "--gc", "all");
 
 const drawn = (page) => page.waitForFunction(() => document.body.ariaBusy === "false", { polling: "mutation" });
 
@@ -79,8 +80,8 @@ inEachBrowser("the keys step to each side of a collection, and replay it", async
   assert.equal(await press(page, "Home"), "The program is about to start.");
   // Seven nodes, a string of 104 bytes and two cells are live. A buffer of 104 and three cells are dead.
   assert.equal(await press(page, "PageDown"), "Just before a full collection: 176 B of 496 B is dead.");
-  assert.equal(await press(page, "."), "Step 1 of 10: node 7 is copied from 144 to 512.");
-  assert.equal(await press(page, "."), "Step 2 of 10: string 9 is copied from 272 to 536.");
+  assert.equal(await press(page, "."), "Step 1 of 10: node 7 is copied from 144 to 512, in upper semispace.");
+  assert.equal(await press(page, "."), "Step 2 of 10: string 9 is copied from 272 to 536, in upper semispace.");
   assert.match(await press(page, ","), /^Step 1 /);
   assert.equal(await press(page, "n"), "Full collection: 320 B of 496 B survived; 320 B moved (pause 1).");
   assert.match(await press(page, "ArrowRight"), /^Running/);
@@ -169,6 +170,142 @@ inEachBrowser("a program's text stays text", async (open) => {
   assert.deepEqual(await texts(page, "h1"), [name]);
   for (const text of [...(await texts(page, "#legend, #tip")), await press(page, ".")]) assert.ok(text.includes(markup), text);
   assert.deepEqual(await texts(page, "img"), []);
+});
+
+inEachBrowser("thirteen heaps are on one screen in every colouring, and each can be enlarged", async (open) => {
+  const page = await ready(open(thirteen));
+  for (let colouring = 0; colouring < 4; colouring++) {
+    const [sections, heaps] = [await boxes(page, "section"), await boxes(page, "canvas.heap")];
+    assert.equal(sections.length, 13);
+    assert.ok(sections.every(({ right, bottom }) => right <= LAPTOP.width && bottom <= LAPTOP.height), JSON.stringify(sections));
+    assert.ok(heaps.every(({ width, height }) => width >= 140 && height >= 100));
+    await press(page, "c");
+  }
+  const widths = async () => (await boxes(page, "canvas.heap")).map(({ width }) => width).filter((width) => width > 0);
+  await page.click("section:nth-child(11) .name");
+  await drawn(page);
+  assert.deepEqual((await widths()).map((width) => width > 1000), [true]);
+  await press(page, "Home");
+  await press(page, "PageDown");
+  assert.match((await texts(page, ".caption"))[10], /^Just before/);
+  await press(page, "Escape");
+  assert.equal((await widths()).length, 13);
+});
+
+inEachBrowser("no two spaces have the same colour", async (open) => {
+  const page = await ready(open(`${thirteen}#colour=space`));
+  const colours = await page.$$eval("#legend .swatch", (swatches) => swatches.map((swatch) => getComputedStyle(swatch).backgroundColor));
+  assert.ok(colours.length > 12);
+  assert.equal(new Set(colours).size, colours.length);
+});
+
+inEachBrowser("playing and the keys stop where a heap runs out, and afterwards it is shown as past", async (open) => {
+  const page = await ready(open(fragments));
+  const notices = () => page.$$eval(".notice", (all) => all.map((notice) => notice.checkVisibility() && notice.textContent));
+  const failure = await texts(page, "#clock, .caption");
+  const isAtFailure = async () => JSON.stringify(await texts(page, "#clock, .caption")) === JSON.stringify(failure);
+  for (const [start, key] of [["Home", "PageDown"], ["End", "PageUp"]]) {
+    await press(page, start);
+    for (let presses = 0; !(await isAtFailure()); presses++) {
+      assert.ok(presses < 60, `${key} passed it`);
+      await press(page, key);
+    }
+  }
+  for (const key of ["ArrowLeft", "ArrowLeft", "Space"]) await press(page, key);
+  await page.waitForFunction(() => document.getElementById("play").textContent === "Play");
+  assert.ok(await isAtFailure());
+  assert.deepEqual(await notices(), [false, false]);
+
+  // A key that is held down repeats.
+  await press(page, "ArrowLeft");
+  for (let repeat = 0; repeat < 4; repeat++) await page.keyboard.down("ArrowRight");
+  await page.keyboard.up("ArrowRight");
+  await drawn(page);
+  assert.ok(await isAtFailure());
+
+  await press(page, "ArrowRight");
+  const [swept, evacuated] = await notices();
+  assert.match(swept, /^Out of memory at \d.* allocated/);
+  assert.equal(evacuated, false);
+  assert.match(await page.$eval("canvas.heap", (canvas) => getComputedStyle(canvas).filter), /grayscale/);
+});
+
+inEachBrowser("Space plays after a click on a button, and presses a button that was reached by Tab", async (open) => {
+  const page = await ready(open(`${prefixes}#frame=0`));
+  const playing = async () => (await texts(page, "#play"))[0] !== "Play";
+  for (const button of ["#next", "[data-colouring=age]"]) {
+    await page.click(button);
+    await press(page, "Space");
+    assert.ok(await playing(), button);
+    await press(page, "Space");
+    assert.ok(!(await playing()), button);
+  }
+  await page.focus("[data-colouring=age]");
+  await press(page, "Tab");
+  await press(page, "Space");
+  assert.deepEqual([await playing(), await texts(page, "[data-colouring][aria-pressed=true]")], [false, ["Space"]]);
+});
+
+inChromium("a finger scrolls from a timeline or a slider without seeking, and seeks by a tap or a drag", async (open) => {
+  const page = await ready(open(`${prefixes}#frame=0`, { viewport: PHONE }));
+  const within = async (selector, share) => {
+    const [box] = await boxes(page, selector);
+    return { x: box.x + box.width * share, y: box.y + box.height / 2 };
+  };
+  const start = await texts(page, "#clock");
+  for (const [selector, distance] of [[".timeline", -150], ["#scrub", -60]]) {
+    await page.evaluate(() => scrollTo(0, 100));
+    const from = await within(selector, 0.7);
+    await swipe(page, from, { x: from.x + 4, y: from.y + distance });
+    await page.waitForFunction(() => scrollY > 100);
+    assert.deepEqual(await texts(page, "#clock"), start, selector);
+  }
+
+  const again = await ready(open(`${prefixes}#frame=0`, { viewport: { ...PHONE, height: 1400 } }));
+  const [box] = await boxes(again, ".timeline");
+  const reaches = (pattern) => again.waitForFunction((text) => new RegExp(text).test(document.getElementById("clock").textContent), {}, pattern);
+  await again.touchscreen.tap(box.x + box.width / 2, box.y + 40);
+  await reaches("^(4\\.[89]|5\\.0) MiB");
+  await swipe(again, { x: box.x + 20, y: box.y + 40 }, { x: box.right - 1, y: box.y + 44 });
+  await reaches("^9\\.[78] MiB");
+});
+
+/** The tips of all that is drawn as objects, by pointing at each word in turn. Each is given once. */
+function tipsOfObjects(page) {
+  return page.$eval("canvas.heap", (canvas) => {
+    const { left, top, width, height } = canvas.getBoundingClientRect();
+    const tips = new Set();
+    for (let y = 40; y < height; y += 27) {
+      for (let x = 10; x < width; x += width / 16) {
+        canvas.dispatchEvent(new PointerEvent("pointermove", { clientX: left + x, clientY: top + y }));
+        const [title, facts] = document.getElementById("tip").children;
+        if (/reachable/.test(facts?.textContent ?? "")) tips.add(`${title.textContent}: ${facts.textContent}`);
+      }
+    }
+    return [...tips].toSorted();
+  });
+}
+
+const REPLAYS = [["fixed-arena", "share"], ["fixed-arena", "trim"], ["mark-compact", "trim"], ["mark-sweep", "share"], ["gen-immix", "copy"]];
+
+inChromium("a replay ends with each live object at the address and in the space where the next frame finds it", async (open) => {
+  for (const [collector, policy] of REPLAYS) {
+    const address = draw(`${collector}-${policy}.html`, inProject("examples/tiny.asm"), "--gc", collector, "--slices", policy);
+    const page = await ready(open(`${address}#step=1000`));
+    assert.match((await texts(page, ".caption"))[0], /^Step (\d+) of \1: /);
+    const replayed = await tipsOfObjects(page);
+    await press(page, "ArrowRight");
+    assert.ok(replayed.length >= 8, `${collector}: ${replayed}`);
+    assert.deepEqual(replayed, await tipsOfObjects(page), `${collector} under ${policy}`);
+  }
+});
+
+inEachBrowser("the objects of a large heap fit the screen, however dense its pixels", async (open) => {
+  const page = await ready(open(`${prefixes}#objects=1`, { viewport: { ...LAPTOP, deviceScaleFactor: 3 } }));
+  assert.ok((await boxes(page, "section")).every(({ bottom }) => bottom <= LAPTOP.height));
+  assert.doesNotMatch((await texts(page, ".caption"))[0], /Too many/);
+  const [shared] = await shares(page, "pinned");
+  assert.ok(shared > 0.05, `${shared}`);
 });
 
 inChromium("every frame draws in every colouring, also of a program that allocates nothing", async (open) => {

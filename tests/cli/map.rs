@@ -67,6 +67,30 @@ fn a_page_that_is_too_large_loses_the_same_moments_from_each_pane() {
 }
 
 #[test]
+fn a_page_that_is_too_large_keeps_frames_all_along_the_run_and_where_a_heap_runs_out() {
+    let job = Job::new(Program::open("fragment").unwrap(), &["batch=20K", "rounds=12"]).unwrap();
+    let specs = ["fixed-arena", "mark-compact", "generational", "incremental", "no-gc"];
+    let panes = specs.map(|spec| Settings {
+        heap: HeapSize::Fixed(Bytes::kib(256)),
+        ..Settings::new(Registry::builtin().parse(spec).unwrap())
+    });
+    let map = gclab_lab::analysis::map(&job, &panes, Some(panes[0].heap), &|_| {}).unwrap();
+    let whole = gclab_reports::map::Page::of(&map).html.len();
+    let page = Page::read(&gclab_reports::map::Page::within(&map, whole / 5).html);
+
+    let clocks: Vec<_> = frames(&page, 1).iter().map(|it| it["clock"].as_u64().unwrap()).collect();
+    let widest = clocks.array_windows().map(|[earlier, later]| later - earlier).max().unwrap();
+    assert!(clocks.len() * 3 < map.panes[1].frames.len());
+    assert!(clocks[0] < 100 && widest * 12 < clocks[clocks.len() - 1], "{clocks:?}");
+    let failure = &frames(&page, 4).last().unwrap()["instructions"];
+    assert_eq!(page.index["panes"][4]["outcome"], "out-of-memory");
+    for pane in 0..4 {
+        assert!(frames(&page, pane).iter().any(|frame| frame["event"] == "after"));
+        assert!(frames(&page, pane).iter().any(|frame| frame["instructions"] == *failure));
+    }
+}
+
+#[test]
 fn a_run_that_fails_is_drawn_as_far_as_it_went() {
     let desk = Desk::new();
     desk.write("a.asm", "pack r0, 1\nget r0, r0, 5").gclab("map a.asm").expect(1, &["a.asm:2"]);

@@ -34,13 +34,6 @@ impl Births {
             .map(|birth| Words(birth as usize))
     }
 
-    /// Whether a header could be that of the object last known at an address: its site is the same, or
-    /// nothing is known.
-    #[inline]
-    pub fn could_be(&self, object: Ref, header: Header) -> bool {
-        self.entry(object) == 0 || self.get(object, header).is_some()
-    }
-
     /// Follows what a collector did, from [`Memory::take_traced`](crate::Memory::take_traced).
     #[inline]
     pub fn follow(&mut self, traced: Traced) {
@@ -51,7 +44,7 @@ impl Births {
                 self.entries.copy_within(from.start.0..from.end().0, to.0);
             }
             Traced::Replacement(string) => self.set(string, 0),
-            Traced::Touch(_) | Traced::Release(_) => {}
+            Traced::Reached(_) | Traced::SetAside(_) | Traced::Touch(_) | Traced::Release(_) => {}
         }
     }
 

@@ -22,9 +22,9 @@ impl<C: Collector + ?Sized> Heap<C> {
         self.list_traced();
     }
 
-    /// Only the second of those, which is much cheaper.
-    pub fn list_traced(&mut self) {
-        self.memory.take_traced();
+    /// Only the second of those, which is much cheaper. It gives what has been listed and not yet taken.
+    pub fn list_traced(&mut self) -> Vec<crate::Traced> {
+        self.memory.take_traced()
     }
 
     /// For a known collector that ignores accesses this compiles to nothing. For a `dyn` one it is a test.

@@ -15,6 +15,8 @@ pub enum Traced {
         /// Its header.
         header: Header,
     },
+    /// It found an object live, and will say later in a [`Traced::Run`] whether that moves.
+    Reached(Ref),
     /// It slid a run of live objects down, or left them where they were.
     Run {
         /// Where they were.
@@ -22,7 +24,9 @@ pub enum Traced {
         /// Where they start now.
         to: Addr,
     },
-    /// It made a string to replace one that was trimmed.
+    /// It saved what slices show of a string, and let the string die.
+    SetAside(Ref),
+    /// It made a short string to replace one that was set aside. They are replaced in the same order.
     Replacement(Ref),
     /// It read or wrote words that were not an object of its trace, such as remembered slots.
     Touch(Extent),
@@ -44,7 +48,7 @@ impl Memory {
     #[inline(always)]
     pub fn note_reached(&mut self, object: Ref) {
         if self.is_watched {
-            self.wake(object);
+            self.log_reached(object);
         }
     }
 
@@ -91,6 +95,13 @@ impl Memory {
             std::hint::cold_path();
             log.push(traced);
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn log_reached(&mut self, object: Ref) {
+        self.wake(object);
+        self.log(Traced::Reached(object));
     }
 
     #[cold]

@@ -103,6 +103,7 @@ impl<C: Collector> Trimming<C> {
         }
         self.strings_trimmed += cuts.len() as u64;
         self.copied += Bytes(scratch.len() as u64);
+        cuts.iter().for_each(|cut| memory.log(Traced::SetAside(cut.parent)));
 
         let mut boxes =
             memory.timed(Phase::Trim, |memory| self.detach(memory, roots, &slices, &cuts));

@@ -11,6 +11,7 @@ mod prefill;
 mod production;
 mod profiles;
 mod records;
+mod replays;
 mod rust;
 mod scheme;
 mod sites;

@@ -1,9 +1,11 @@
 //! Maps' frames, against the counters of a run that nothing watched and against heaps worked by hand.
 
-use gclab_gc::options::Options;
+use gclab_gc::collectors::MarkSweep;
+use gclab_gc::options::{OptionSpec, Options};
 use gclab_gc::spaces::Bump;
 use gclab_gc::{
-    BLOCK, Collection, Collector, Goal, HeapSize, Memory, Plan, Ref, Roots, SlicePolicy, Words,
+    BLOCK, Collection, CollectionKind, Collector, Goal, Header, HeapSize, Memory, Plan, Ref, Roots,
+    Site, SlicePolicy, Words,
 };
 use gclab_lab::analysis::map;
 use gclab_lab::run::{Job, Registry, Settings, Watch, run};
@@ -155,7 +157,10 @@ fn cheney_copies_breadth_first() {
     assert_eq!(arrows.collect::<Vec<_>>(), [(8, 16), (16, 48)]);
     assert_eq!((&*before.roots[0].name, before.roots[0].pointer.target), ("global `root`", 64));
     assert_eq!(numbers(&after, true), [5, 2, 4, 1]);
-    assert_eq!(after.trace.iter().map(|step| step.from.start).collect::<Vec<_>>(), [64, 16, 48, 0]);
+    assert_eq!(
+        before.trace.iter().map(|step| before.objects[step.object].at.start).collect::<Vec<_>>(),
+        [64, 16, 48, 0]
+    );
     assert_eq!(after.objects[0].age, Some(Bytes(24)));
 }
 
@@ -225,6 +230,58 @@ impl Collector for Silent {
         memory.release(old.extent());
         Collection::full(self.space.used())
     }
+}
+
+/// Mark-sweep, but it writes over the header of each object that it finds dead. It keeps the header's shape
+/// or not, and leaves a site that no program has.
+struct Scribbler {
+    collector: MarkSweep,
+    objects: Vec<Ref>,
+}
+
+impl Plan for Scribbler {
+    const NAME: &'static str = "scribbler";
+    const SUMMARY: &'static str = "";
+    const OPTIONS: &'static [OptionSpec] = MarkSweep::OPTIONS;
+
+    fn new(memory: &mut Memory, options: &Options) -> Scribbler {
+        Scribbler { collector: MarkSweep::new(memory, options), objects: Vec::new() }
+    }
+}
+
+impl Collector for Scribbler {
+    fn allocate(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
+        self.collector.allocate(memory, size).inspect(|&object| self.objects.push(object))
+    }
+
+    /// It frees nothing, as a collector does that leaves its dead to wait.
+    fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, _: Goal) -> Collection {
+        let mut live = Vec::new();
+        roots.inspect(|_, value| live.extend(value.word.target()));
+        for (index, &object) in self.objects.iter().enumerate().filter(|(_, it)| !live.contains(it))
+        {
+            let shape = if index % 2 == 0 { memory.header(object) } else { Header::record(999, 1) };
+            memory.set_header(object, shape.with_site(Site(5000)));
+        }
+        Collection::new(CollectionKind::Increment, memory.allocated())
+    }
+}
+
+#[test]
+fn what_a_collector_writes_over_dead_objects_is_never_taken_for_a_header() {
+    let job =
+        assembly(".global kept | pack r0, 0 | pack r0, 0 | pack r0, 0 | setg kept, r0 | gcstep");
+    let spec = Registry::builtin().with::<Scribbler>().parse("scribbler").unwrap();
+    let drawn = draw(&job, &[Settings { spec, ..in_heap("no-gc", HEAP) }]);
+    let end = drawn.panes[0].frames.last().unwrap();
+    let objects = end.graph.iter().flat_map(|graph| &graph.objects);
+    let places: Vec<_> = objects.map(|it| &drawn.lines[usize::from(it.line)].place[..10]).collect();
+    assert_eq!((places, end.totals.unplaced), (vec!["test.asm:2", "test.asm:4"], Bytes(16)));
+
+    // Reference counting links its free cells through their headers, while other dead objects wait.
+    let settings = in_heap("refcount:epoch=16K", gclab_gc::Bytes::mib(2));
+    let drawn = draw(&crate::harness::job("binary-trees depth=11"), &[settings]);
+    assert!(drawn.lines.iter().all(|line| line.place.starts_with("binary-trees.asm")));
 }
 
 #[test]

@@ -22,6 +22,15 @@ pub(super) fn heap(map: &HeapMap) -> String {
     map.heap.map_or("a heap that resizes itself".to_owned(), |size| format!("a heap of {size}"))
 }
 
+/// What the page shows, for a reader who has nothing else to go on.
+pub(super) fn subject(map: &HeapMap) -> String {
+    let heap = heap(map);
+    match map.panes.len() {
+        1 => format!("The program's memory as it runs, in {heap}."),
+        runs => format!("The same moment of {runs} runs, each in {heap}."),
+    }
+}
+
 /// Why a heap was chosen in which some pane fails.
 pub(super) fn ample(map: &HeapMap) -> Option<String> {
     let heap = map.ample_heap.as_ref()?;
@@ -36,6 +45,12 @@ pub(super) fn coverage(pane: &Pane, shown: usize) -> String {
         all if all == shown as u64 => pauses,
         _ => format!("{pauses} ({} drawn, the rest skipped)", count(shown as u64)),
     };
+    if pane.has_added_pause {
+        text += match pane.pauses {
+            1 => ", which the map added: an ordinary run never fills this heap",
+            _ => ", one of which the map added: an ordinary run never collects fully",
+        };
+    }
     if pane.outcome != Outcome::Ok {
         text += &format!("; then {}", pane.outcome.name());
     }
@@ -49,8 +64,11 @@ pub(super) fn caption(pane: &Pane, previous: Option<&Frame>, frame: &Frame) -> S
     let mut text = match &frame.event {
         Event::After(collected) => return after(collected, frame),
         Event::Before(collected) => {
-            let why =
-                if collected.cause == "forced" { ", which the program asked for" } else { "" };
+            let why = match collected.cause {
+                _ if collected.is_added => ", which the map added",
+                "forced" => ", which the program asked for",
+                _ => "",
+            };
             let name = name(collected);
             format!("Just before {name}{why}: {dead} of {} is dead.", collected.before)
         }
@@ -70,6 +88,24 @@ pub(super) fn caption(pane: &Pane, previous: Option<&Frame>, frame: &Frame) -> S
         text += &format!(" Skipped {} since the last frame.", plural(skipped as usize, "pause"));
     }
     text
+}
+
+/// The same in a few words, for a small multiple.
+pub(super) fn brief(pane: &Pane, frame: &Frame) -> String {
+    let kind = |collected: &Collected| match collected.kind {
+        "full" if collected.is_added => "added collection",
+        "full" => "full collection",
+        "minor" => "minor collection",
+        _ => "increment",
+    };
+    match &frame.event {
+        Event::Before(collected) => format!("Before {}", kind(collected)),
+        Event::After(collected) => format!("After {}", kind(collected)),
+        Event::Running => format!("{} so far", plural(frame.pauses as usize, "pause")),
+        Event::End if pane.outcome == Outcome::Ok => "Ended".to_owned(),
+        Event::End if pane.outcome == Outcome::OutOfMemory => "Out of memory".to_owned(),
+        Event::End => format!("Stopped: {}", pane.outcome.name()),
+    }
 }
 
 /// Names what takes most of the memory that is not live.
@@ -119,12 +155,16 @@ fn after(collected: &Collected, frame: &Frame) -> String {
     let traced = copied + marked;
     let mut text = match collected.kind {
         "minor" => format!("Minor collection: {traced} of {} survived", traced + freed),
+        "full" if trimmed > 0 => format!("Full collection: {after} of {before} remains"),
         "full" => format!("Full collection: {after} of {before} survived"),
         "cycle" => format!("Last increment of a cycle: {traced} traced, {freed} reclaimed"),
         _ => format!("Increment: {traced} traced, {freed} reclaimed"),
     };
     if copied > Bytes(0) {
         text += &format!("; {copied} moved");
+        if trimmed > 0 {
+            text += " in two collections";
+        }
     } else if collected.kind == "full" {
         text += "; nothing moved";
     }

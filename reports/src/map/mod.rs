@@ -5,14 +5,16 @@
 mod captions;
 mod command;
 mod reel;
+mod thinning;
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
-use gclab_record::map::{Event, Frame, HeapMap};
+use gclab_record::map::{Event, Frame, HeapMap, Pane};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use serde_json::{Value, json};
 
-use crate::format::{count, one_line};
+use crate::format::one_line;
 use crate::snapshot::NO_LIFETIMES;
 pub use captions::title;
 pub(crate) use command::map_command;
@@ -24,13 +26,18 @@ pub const OPENING: &str = r#"<!DOCTYPE html><html lang="en" data-gclab="map">"#;
 /// A page is smaller than this many bytes.
 const MOST_BYTES: usize = 5_000_000;
 
+/// The shortest row of objects, which has room for the names of ten pairs.
+const LEAST_ROW_BYTES: usize = 256;
+
 /// The modules, each after those that it imports. In the page they are one, without their imports.
 const SCRIPT: &str = concat!(
     include_str!("script/data.js"),
     include_str!("script/dom.js"),
     include_str!("script/colours.js"),
+    include_str!("script/layout.js"),
     include_str!("script/cells.js"),
     include_str!("script/replay.js"),
+    include_str!("script/shelves.js"),
     include_str!("script/objects.js"),
     include_str!("script/timeline.js"),
     include_str!("script/moments.js"),
@@ -56,7 +63,8 @@ impl Page {
     pub fn within(map: &HeapMap, most_bytes: usize) -> Page {
         let mut reel = Reel::of(map);
         let mut html = page(map, &reel).into_string();
-        while html.len() >= most_bytes && reel.thin() {
+        let mut losses = thinning::order_of_loss(map).into_iter();
+        while html.len() >= most_bytes && reel.thin(html.len() - most_bytes + 1, &mut losses) {
             html = page(map, &reel).into_string();
         }
         let mut summary = format!("{}, in {}\n", one_line(&map.label), captions::heap(map));
@@ -88,10 +96,22 @@ fn lines_by_size(map: &HeapMap) -> Vec<usize> {
     lines
 }
 
+/// The addresses that a pane's objects take in any frame that draws them, as the multiples of `grain` bytes
+/// that they touch. The drawing leaves out long stretches of other addresses.
+fn inhabited(pane: &Pane, grain: usize) -> BTreeSet<usize> {
+    let graphs = pane.frames.iter().filter_map(|frame| frame.graph.as_ref());
+    let places = graphs.flat_map(|graph| {
+        graph.objects.iter().map(|object| &object.at).chain(graph.trace.iter().map(|step| &step.at))
+    });
+    places.flat_map(|at| at.start / grain..at.end.div_ceil(grain)).collect()
+}
+
 /// All that the script needs but for the frames' cells and objects.
 fn index(map: &HeapMap, reel: &Reel<'_>) -> Value {
     let mut index = json!(map);
     index["line_order"] = json!(lines_by_size(map));
+    let grain = LEAST_ROW_BYTES.max(map.cell_bytes.0 as usize);
+    index["least_row_bytes"] = grain.into();
     for (number, (pane, stills)) in map.panes.iter().zip(&reel.panes).enumerate() {
         let mut previous = None;
         let frames = stills.iter().map(|&Still { frame, .. }| {
@@ -109,12 +129,14 @@ fn index(map: &HeapMap, reel: &Reel<'_>) -> Value {
                 "event": event,
                 "kind": kind,
                 "caption": captions::caption(pane, previous.replace(frame), frame),
+                "brief": captions::brief(pane, frame),
                 "totals": frame.totals,
                 "objects": frame.graph.as_ref().map(|graph| graph.objects.len()),
             })
         });
         let entry = &mut index["panes"][number];
         entry["frames"] = frames.collect();
+        entry["inhabited"] = json!(inhabited(pane, grain));
         entry["title"] = title(map, pane).into();
         entry["coverage"] = captions::coverage(pane, pauses_in(stills)).into();
     }
@@ -123,11 +145,19 @@ fn index(map: &HeapMap, reel: &Reel<'_>) -> Value {
 
 fn controls() -> Markup {
     let buttons = [
-        ("previous-pause", "« Collection", "To just after or before the previous pause (Page Up)"),
+        (
+            "previous-pause",
+            "« Collection",
+            "Back to a collection, or to where a heap ran out (Page Up)",
+        ),
         ("previous", "‹", "One frame back (left arrow)"),
         ("play", "Play", "Play or stop (space)"),
         ("next", "›", "One frame on (right arrow)"),
-        ("next-pause", "Collection »", "To just before or after the next pause (Page Down)"),
+        (
+            "next-pause",
+            "Collection »",
+            "On to a collection, or to where a heap runs out (Page Down)",
+        ),
     ];
     let colourings =
         [("state", "State"), ("line", "Source line"), ("age", "Age"), ("space", "Space")];
@@ -141,6 +171,7 @@ fn controls() -> Markup {
                 @for (name, text) in colourings { button data-colouring=(name) { (text) } }
             }
             button #objects title="Draw objects, references and roots (O)" { "Objects" }
+            button #all hidden title="Back to all the heaps (Escape)" { "All heaps" }
             div #when {
                 input #scrub type="range" min="0" value="0" aria-label="Bytes allocated";
                 output #clock for="scrub" {}
@@ -165,8 +196,9 @@ fn page(map: &HeapMap, reel: &Reel<'_>) -> Markup {
                 header {
                     h1 { (label) }
                     p {
-                        "In " (captions::heap(map)) ". Addresses run like text, left to right and then down, "
-                        "in " (count(map.cells as u64)) " cells of " (map.cell_bytes) ". Point at one to see what it holds."
+                        (captions::subject(map)) " Addresses run like text. "
+                        span #on-cells { "A cell is " (map.cell_bytes) ", filled from the bottom; point at one for details." }
+                        span #on-objects { "Boxes are objects, and arrows are references; point at a box for details." }
                         @if let Some(sentence) = captions::ample(map) { " " (sentence) }
                         @if map.is_snapshot { " " (NO_LIFETIMES) }
                     }
@@ -175,10 +207,14 @@ fn page(map: &HeapMap, reel: &Reel<'_>) -> Markup {
                 (controls())
                 ul #legend {}
                 main #panes {}
+                p #axes.faint {
+                    "Under each heap: its totals now, then its " span.swatch.live {} "live and " span.swatch.dead {} "dead bytes over the whole run, with a tick for each pause. "
+                    "Choose a name to enlarge that heap."
+                }
                 div #tip hidden {}
                 footer {
                     "Keys: Space plays; ← and → step; Page Up and Page Down, or P and N, go to each side of a collection; "
-                    "Home and End; C changes the colouring; O shows objects; comma and full stop replay a trace. "
+                    "Home and End; C changes the colouring; O shows objects; comma and full stop replay a collection; Escape shows all heaps. "
                     "On a heap that has the focus, Shift and the arrows point at cells."
                 }
                 script #index type="text/plain" { (PreEscaped(pack(&index(map, reel)))) }

@@ -1,6 +1,5 @@
 //! The frames that a page keeps, compressed and within a size.
 
-use std::collections::BTreeSet;
 use std::io::Write;
 
 use base64::Engine;
@@ -12,8 +11,6 @@ use serde::Serialize;
 
 /// Low, because a page has hundreds of frames to compress.
 const LEVEL: u32 = 3;
-/// A page that is too large loses one moment in this many, until it fits.
-const THINNING: usize = 8;
 
 /// JSON, as zlib data in base64. So no user's text can end the element that holds it.
 pub(super) fn pack(value: &impl Serialize) -> String {
@@ -51,46 +48,22 @@ impl<'a> Reel<'a> {
         }
     }
 
-    /// Drops some moments from all panes alike, and says whether there were any to drop. The last frame of
-    /// each stays. Each pane's pauses are one sort of moment, and the rest another. Only the commoner sorts
-    /// lose any, so that no pane is left without its pauses.
-    pub(super) fn thin(&mut self) -> bool {
-        let mut sorts: Vec<_> = self.panes.iter().map(|stills| moments(stills, is_pause)).collect();
-        let mut between = moments(self.panes.iter().flatten(), |event| !is_end(event));
-        between.retain(|moment| !sorts.iter().any(|pauses| pauses.contains(moment)));
-        sorts.push(between);
-        let most = sorts.iter().map(BTreeSet::len).max().unwrap_or(0);
-        let common = sorts.iter().filter(|sort| sort.len() * 2 > most);
-        let dropped: BTreeSet<_> = common
-            .flat_map(|sort| sort.iter().skip(sort.len().min(THINNING) / 2).step_by(THINNING))
-            .collect();
-        for stills in &mut self.panes {
-            stills.retain(|Still { frame, .. }| {
-                is_end(&frame.event) || !dropped.contains(&frame.instructions)
-            });
+    /// Drops moments from all panes alike, until that has saved some bytes. Says whether it dropped any.
+    pub(super) fn thin(&mut self, bytes: usize, order: &mut impl Iterator<Item = u64>) -> bool {
+        let mut saved = 0;
+        while saved < bytes
+            && let Some(lost) = order.next()
+        {
+            for stills in &mut self.panes {
+                let dropped = stills.extract_if(.., |still| still.frame.instructions == lost);
+                saved += dropped.map(|still| still.packed.len()).sum::<usize>();
+            }
         }
-        !dropped.is_empty()
+        saved > 0
     }
-}
-
-fn is_end(event: &Event) -> bool {
-    matches!(event, Event::End)
-}
-
-fn is_pause(event: &Event) -> bool {
-    matches!(event, Event::After(_))
-}
-
-/// The instruction counts of the frames that have a wanted event.
-fn moments<'a>(
-    stills: impl IntoIterator<Item = &'a Still<'a>>,
-    is_wanted: fn(&Event) -> bool,
-) -> BTreeSet<u64> {
-    let frames = stills.into_iter().map(|still| still.frame);
-    frames.filter(|frame| is_wanted(&frame.event)).map(|frame| frame.instructions).collect()
 }
 
 /// How many pauses some frames show.
 pub(super) fn pauses_in(stills: &[Still<'_>]) -> usize {
-    stills.iter().filter(|still| is_pause(&still.frame.event)).count()
+    stills.iter().filter(|still| matches!(still.frame.event, Event::After(_))).count()
 }

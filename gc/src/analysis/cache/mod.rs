@@ -126,7 +126,10 @@ impl Caches {
                 }
             }
             Traced::Touch(extent) => self.touch(extent.bytes(), traffic),
-            Traced::Replacement(_) | Traced::Release(_) => {}
+            Traced::Reached(_)
+            | Traced::SetAside(_)
+            | Traced::Replacement(_)
+            | Traced::Release(_) => {}
         }
     }
 

@@ -129,7 +129,10 @@ impl Seen {
                     moved += if from.start == to { Words(0) } else { from.size };
                 }
                 Traced::Replacement(_) => stop.has_trimmed = true,
-                Traced::Touch(_) | Traced::Release(_) => {}
+                Traced::Reached(_)
+                | Traced::SetAside(_)
+                | Traced::Touch(_)
+                | Traced::Release(_) => {}
             }
             self.follow(traced);
         }

@@ -84,7 +84,7 @@ impl Camera {
         });
         self.occupants.reconcile(memory, &self.marks, reading.occupied);
 
-        let (mut cells, sites) = self.count(collector, memory, reading.allocated);
+        let (mut cells, sites) = self.count(collector, reading.allocated);
         let Budget { mut acquired, reserve, free } = Budget::of(memory, grid);
         for cell in 0..grid.cells {
             acquired[cell] = acquired[cell].saturating_sub(cells.live[cell] + cells.dead[cell]);
@@ -107,7 +107,7 @@ impl Camera {
             let mut graph = Graph { pinned: pinned_runs, ..Graph::default() };
             for object in self.occupants.iter().collect::<Vec<_>>() {
                 graph.objects.push(self.describe(collector, memory, object, reading.allocated));
-                negative.headers.push(memory.header(object));
+                negative.headers.push(self.occupants.header(object));
             }
             list_roots(memory, roots, &mut graph, &mut negative.roots);
             negative.frame.graph = Some(graph);
@@ -116,23 +116,18 @@ impl Camera {
     }
 
     /// What objects each cell has. Its `live` bytes still include the pinned ones.
-    fn count(
-        &mut self,
-        collector: &dyn Collector,
-        memory: &Memory,
-        now: Words,
-    ) -> (Cells, Vec<Vec<(Site, u32)>>) {
+    fn count(&mut self, collector: &dyn Collector, now: Words) -> (Cells, Vec<Vec<(Site, u32)>>) {
         let grid = self.grid;
         let mut cells = Cells { live: grid.column(), dead: grid.column(), ..Cells::default() };
         let mut sites: Vec<Vec<(Site, u32)>> = vec![Vec::new(); grid.cells];
         let mut ages = vec![Ages::default(); grid.cells];
         let mut last = vec![None; grid.cells];
         for object in self.occupants.iter() {
-            let header = memory.header(object);
-            let age = self.age(object, header, now);
+            let header = self.occupants.header(object);
+            let age = self.age(object, now);
             let column =
                 if self.marks.is_marked(object) { &mut cells.live } else { &mut cells.dead };
-            for (cell, share) in grid.shares(memory.extent(object).bytes()) {
+            for (cell, share) in grid.shares(self.occupants.extent(object).bytes()) {
                 column[cell] += share;
                 last[cell] = Some(object);
                 match sites[cell].iter_mut().find(|(site, _)| *site == header.site()) {
@@ -146,18 +141,19 @@ impl Camera {
             }
         }
         cells.age = ages.into_iter().map(Ages::bits_of_mean).collect();
-        let space = |last: Option<Ref>| last.map_or(0, |it| self.space(collector, memory, it));
+        let space = |last: Option<Ref>| last.map_or(0, |it| self.space(collector, it));
         cells.space = last.into_iter().map(space).collect();
         (cells, sites)
     }
 
-    fn age(&self, object: Ref, header: Header, now: Words) -> Option<Bytes> {
-        let birth = self.occupants.birth(object, header)?;
+    fn age(&self, object: Ref, now: Words) -> Option<Bytes> {
+        let birth = self.occupants.birth(object)?;
         Some(stored(now.saturating_sub(birth).bytes()))
     }
 
-    fn space(&mut self, collector: &dyn Collector, memory: &Memory, object: Ref) -> u8 {
-        let name = collector.space_of(object, memory.header(object).size());
+    /// The space of an occupant, as [`Cells::space`] numbers it.
+    pub(super) fn space(&mut self, collector: &dyn Collector, object: Ref) -> u8 {
+        let name = collector.space_of(object, self.occupants.header(object).size());
         let index = self.spaces.iter().position(|known| *known == name).unwrap_or_else(|| {
             self.spaces.push(name);
             self.spaces.len() - 1
@@ -178,15 +174,14 @@ impl Camera {
         object: Ref,
         now: Words,
     ) -> Object {
-        let header = memory.header(object);
         let is_live = self.marks.is_marked(object);
         Object {
-            at: memory.extent(object).bytes(),
+            at: self.occupants.extent(object).bytes(),
             kind: String::new(),
-            number: self.occupants.birth(object, header).map_or(0, |Words(birth)| birth as u64 + 1),
-            age: self.age(object, header, now),
+            number: self.occupants.birth(object).map_or(0, |Words(birth)| birth as u64 + 1),
+            age: self.age(object, now),
             line: 0,
-            space: self.space(collector, memory, object),
+            space: self.space(collector, object),
             is_live,
             fields: if is_live { fields(memory, object).collect() } else { Vec::new() },
         }
@@ -230,12 +225,12 @@ fn list_roots(
 /// The references by which an object keeps others alive. An ephemeron's datum is drawn from its last word.
 fn fields(memory: &Memory, object: Ref) -> impl Iterator<Item = Field> {
     let header = memory.header(object);
-    let strong = strong_slots(memory, object).map(|slot| (slot.0, memory.load(slot)));
+    let strong = strong_slots(memory, object).map(|slot| (slot.0, memory.peek(slot)));
     let datum = memory.ephemeron(object).map(|(_, datum)| (memory.trailer(object).0 - 1, datum));
     strong.chain(datum).filter_map(move |(slot, word)| {
         let mut value = Value::object(word.target()?);
         if header.is(Kind::SliceBox) {
-            value = memory.unbox(Word::slice(object));
+            value = memory.peek_in_box(Word::slice(object));
         }
         Some(Field { offset: (slot - object.index()) * 8, pointer: pointer(memory, value)? })
     })

@@ -1,6 +1,6 @@
 //! Choosing a heap in which something happens.
 
-use gclab_gc::{Bytes, HeapSize, SlicePolicy, Words};
+use gclab_gc::{Bytes, HeapSize, Words};
 use gclab_record::Outcome;
 
 use super::take::{Rehearsal, rehearse};
@@ -28,7 +28,8 @@ impl Trial {
         heap: HeapSize,
         progress: Progress<'_>,
     ) -> Result<Trial, Unfinished> {
-        let run = |pane: &Settings| rehearse(job, &Settings { heap, ..pane.clone() }, progress);
+        let run =
+            |pane: &Settings| rehearse(job, &Settings { heap, ..pane.clone() }, None, progress);
         Ok(Trial { heap, rehearsals: panes.iter().map(run).collect::<Result<_, _>>()? })
     }
 
@@ -57,13 +58,33 @@ impl Trial {
             && self.deciding(panes).all(is_telling)
     }
 
-    /// How many collectors have collected; for one that trims, in the way that does.
+    /// How many collectors have a collection to show.
     fn busy(&self, panes: &[Settings]) -> usize {
-        let is_busy = |(pane, run): &(&Settings, &Rehearsal)| match pane.slices {
-            SlicePolicy::Trim(_) => run.history.has_covered_heap(),
-            _ => run.history.pauses() > 0,
-        };
-        self.deciding(panes).filter(is_busy).count()
+        self.deciding(panes).filter(|(pane, run)| run.has_collected(pane.slices)).count()
+    }
+
+    /// Adds a full collection to each run that has none to show. A program may be too small to fill even
+    /// the least heap that its collector can work in.
+    pub(super) fn add_collections(
+        &mut self,
+        job: &Job,
+        panes: &[Settings],
+        instructions: u64,
+        progress: Progress<'_>,
+    ) -> Result<(), Unfinished> {
+        for (pane, run) in panes.iter().zip(&mut self.rehearsals) {
+            if pane.spec.collector.reclaims
+                && run.outcome == Outcome::Ok
+                && !run.has_collected(pane.slices)
+            {
+                let settings = Settings { heap: self.heap, ..pane.clone() };
+                let again = rehearse(job, &settings, Some(instructions), progress)?;
+                if again.outcome == Outcome::Ok && again.has_collected(pane.slices) {
+                    *run = again;
+                }
+            }
+        }
+        Ok(())
     }
 }
 

@@ -11,6 +11,7 @@ mod history;
 mod names;
 mod occupants;
 mod outline;
+mod replay;
 mod take;
 mod watch;
 
@@ -70,12 +71,18 @@ pub fn map(
         }
     }
     let peak_live = outlines.values().map(|outline| outline.peak_live).max().unwrap_or_default();
+    let first = &outlines[&panes[0].slices.to_string()];
     let (Trial { heap, rehearsals }, ample_heap) = match given {
         Some(trial) => (trial, None),
-        None => heap::choose(job, panes, peak_live, progress)?,
+        None => {
+            let (mut trial, ample_heap) = heap::choose(job, panes, peak_live, progress)?;
+            if let Some(moment) = first.fullest_late_moment() {
+                trial.add_collections(job, panes, moment, progress)?;
+            }
+            (trial, ample_heap)
+        }
     };
 
-    let first = &outlines[&panes[0].slices.to_string()];
     let span = rehearsals.iter().map(|run| run.history.span).max().unwrap_or_default();
     check_ram(span, most_occupied(&rehearsals))?;
     let grid = Grid::covering(span, if panes.len() > FEW_PANES { SMALL_CELLS } else { CELLS });
@@ -86,7 +93,8 @@ pub fn map(
     for ((pane, run), pauses) in panes.iter().zip(rehearsals).zip(pauses) {
         let settings = &Settings { heap, ..pane.clone() };
         let pauses = pauses.iter().map(|stop| (stop.number, stop.instructions)).collect();
-        let script = Script { stops: &stops, pauses, instructions: run.instructions };
+        let script =
+            Script { stops: &stops, pauses, added: run.added, instructions: run.instructions };
         let (frames, spaces) =
             take::film(job, settings, Camera::new(grid), script, &mut lines, progress)?;
         let clock = Clock { first, own: &outlines[&pane.slices.to_string()] };
@@ -180,6 +188,7 @@ impl Clock<'_> {
             gc: settings.spec.to_string(),
             slices: PolicyName(settings.slices.to_string()),
             pauses: run.history.pauses(),
+            has_added_pause: run.added.is_some(),
             spaces: Vec::new(),
             live_curve: live_curve.collect(),
             beats: run.history.beats.iter().map(beat).collect(),

@@ -4,8 +4,11 @@
 //! gone once it has moved, been written over or had its blocks released. If more than the collector's
 //! account is left after that, those go that it has least reason to keep: first the ones that a minor
 //! collection did not trace when they were new, and then those last made or traced longest ago.
+//!
+//! A collector may write anything over a dead object, as a free list does with its links. So a copy of each
+//! header is kept here, and a dead object's size, type and site are never read from the heap.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
 use gclab_gc::analysis::{Births, Marks, objects_in};
 use gclab_gc::{CollectionKind, Extent, Header, Memory, Ref, Traced, Words};
@@ -35,29 +38,46 @@ impl Stamp {
 pub(super) struct Occupants {
     /// A bit for each word, set where an object starts.
     starts: Vec<u64>,
+    /// For each word where one starts, its stamp and its header.
     stamps: Vec<Stamp>,
+    headers: Vec<Header>,
     births: Births,
+    /// The births of the strings that trimming has set aside. Their replacements inherit them.
+    set_aside: VecDeque<Option<Words>>,
     pauses: u64,
     last_minor: Stamp,
 }
 
 impl Occupants {
-    /// What it takes to follow some addresses: a word for each birth, and half of one for each stamp.
+    /// What it takes to follow some addresses: a word for each birth and header, and half of one for each stamp.
     pub(super) fn size_for(addresses: Words) -> Words {
-        addresses + addresses / 2
+        addresses * 2 + addresses / 2
     }
 
     pub(super) fn add(&mut self, object: Ref, header: Header, birth: Words) {
         self.births.add(object, header, birth);
-        self.place(object, header.size(), Stamp::born_after(self.pauses));
+        self.place(object, header, Stamp::born_after(self.pauses));
     }
 
-    pub(super) fn birth(&self, object: Ref, header: Header) -> Option<Words> {
-        self.births.get(object, header)
+    /// An occupant's header, as it was when the object was last known to be whole.
+    pub(super) fn header(&self, object: Ref) -> Header {
+        self.headers[object.index()]
     }
 
-    /// Counts a pause, before what it traced is followed.
-    pub(super) fn count_pause(&mut self, kind: CollectionKind) {
+    pub(super) fn extent(&self, object: Ref) -> Extent {
+        Extent { start: object.0, size: self.header(object).size() }
+    }
+
+    pub(super) fn birth(&self, object: Ref) -> Option<Words> {
+        self.births.get(object, self.header(object))
+    }
+
+    pub(super) fn contains(&self, object: Ref) -> bool {
+        self.is_start(object.index())
+    }
+
+    /// Counts a collection, before what it traced is followed.
+    pub(super) fn count_collection(&mut self, kind: CollectionKind) {
         self.pauses += 1;
         if kind == CollectionKind::Minor {
             self.last_minor = Stamp::survived(self.pauses);
@@ -70,20 +90,31 @@ impl Occupants {
         match traced {
             Traced::Object { from, to, header } => {
                 self.forget(from);
-                self.place(to, header.size(), now);
+                self.place(to, header, now);
             }
             Traced::Run { from, to } => {
                 let inside = (from.start.0..from.end().0).filter(|&word| self.is_start(word));
-                let offsets: Vec<_> = inside.map(|word| Words(word - from.start.0)).collect();
+                let moved: Vec<_> =
+                    inside.map(|word| (Words(word - from.start.0), self.headers[word])).collect();
                 self.clear(from);
                 self.clear(Extent { start: to, size: from.size });
-                for offset in offsets {
-                    self.place(Ref(to + offset), Words(1), now);
+                for (offset, header) in moved {
+                    self.place(Ref(to + offset), header, now);
                 }
             }
-            Traced::Replacement(string) => self.place(string, memory.header(string).size(), now),
+            Traced::SetAside(string) => {
+                self.set_aside.push_back(self.births.get(string, memory.header(string)));
+                self.forget(string);
+            }
+            Traced::Replacement(string) => {
+                let header = memory.header(string);
+                if let Some(birth) = self.set_aside.pop_front().flatten() {
+                    self.births.add(string, header, birth);
+                }
+                self.place(string, header, now);
+            }
             Traced::Release(blocks) => self.clear(blocks),
-            Traced::Touch(_) => {}
+            Traced::Reached(_) | Traced::Touch(_) => {}
         }
     }
 
@@ -91,14 +122,14 @@ impl Occupants {
     pub(super) fn reconcile(&mut self, memory: &Memory, marks: &Marks, occupied: Words) {
         let mut room = occupied;
         for object in marks.marked() {
-            let size = memory.header(object).size();
-            let known = self.is_start(object.index()).then(|| self.stamps[object.index()]);
+            let header = memory.header(object);
+            let known = self.contains(object).then(|| self.stamps[object.index()]);
             if known.is_none() {
                 // It was moved in silence, so any birth on record here is another object's.
                 self.births.follow(Traced::Replacement(object));
             }
-            self.place(object, size, known.unwrap_or_default().max(Stamp::survived(self.pauses)));
-            room = room.saturating_sub(size);
+            self.place(object, header, known.unwrap_or_default().max(Stamp::survived(self.pauses)));
+            room = room.saturating_sub(header.size());
         }
         self.forget_overwritten(memory, marks);
 
@@ -106,7 +137,7 @@ impl Occupants {
         let dead = || objects_in(&starts).filter(|&object| !marks.is_marked(object));
         let mut by_claim: BTreeMap<Option<Stamp>, Words> = BTreeMap::new();
         for object in dead() {
-            *by_claim.entry(self.claim(object)).or_default() += memory.header(object).size();
+            *by_claim.entry(self.claim(object)).or_default() += self.header(object).size();
         }
         let mut claims = by_claim.into_iter().rev();
         let weakest = loop {
@@ -118,7 +149,7 @@ impl Occupants {
         };
         for object in dead() {
             let claim = self.claim(object);
-            let size = memory.header(object).size();
+            let size = self.header(object).size();
             if claim == weakest && size <= room {
                 room -= size;
             } else if claim <= weakest {
@@ -148,8 +179,8 @@ impl Occupants {
             }
             let header = memory.header(object);
             let is_intact = header.forwarded().is_none()
-                && self.births.could_be(object, header)
-                && objects.peek().is_none_or(|next| memory.trailer(object) <= next.0);
+                && header.shape() == self.header(object).shape()
+                && objects.peek().is_none_or(|next| self.extent(object).end() <= next.0);
             if !is_intact {
                 self.forget(object);
             }
@@ -164,15 +195,17 @@ impl Occupants {
         self.clear(Extent { start: object.0, size: Words(1) });
     }
 
-    fn place(&mut self, object: Ref, size: Words, stamp: Stamp) {
+    fn place(&mut self, object: Ref, header: Header, stamp: Stamp) {
         let word = object.index();
         if word >= self.stamps.len() {
             self.starts.resize(word / 64 + 1, 0);
             self.stamps.resize(self.starts.len() * 64, Stamp::default());
+            self.headers.resize(self.stamps.len(), Header(0));
         }
-        self.clear(Extent { start: object.0, size });
+        self.clear(Extent { start: object.0, size: header.size() });
         self.starts[word / 64] |= 1 << (word % 64);
         self.stamps[word] = stamp;
+        self.headers[word] = header;
     }
 
     fn clear(&mut self, extent: Extent) {

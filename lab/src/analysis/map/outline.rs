@@ -96,6 +96,15 @@ impl Outline {
         spread(&self.even, most).into_iter().map(|tick| tick.instructions)
     }
 
+    /// When a collection would have most to show: with most live, in the second half of the allocation. A
+    /// program that allocates nothing has no such moment.
+    pub(super) fn fullest_late_moment(&self) -> Option<u64> {
+        let (end, earlier) = self.ticks.split_last()?;
+        let late = earlier.iter().filter(|tick| tick.clock * 2 > end.clock);
+        let fullest = late.max_by_key(|tick| tick.live).or(earlier.last())?;
+        Some(fullest.instructions).filter(|_| end.clock > Words(0))
+    }
+
     /// About how much had been allocated after some instructions.
     pub(super) fn clock_at(&self, instructions: u64) -> Words {
         let next = self.ticks.partition_point(|tick| tick.instructions <= instructions);

@@ -23,7 +23,26 @@ const DISTINCT = ["#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e0
 const AGES = ["#e8d21d", "#7ad151", "#22a884", "#2a788e", "#5a4fa2"];
 /** Each colour of age covers four times the ages of the one before. The fourth ends near the heap's size. */
 const YOUNGEST_BITS = Math.ceil(Math.log2(map.cells * map.cell_bytes)) - 6;
-const SPACES = [...new Set(map.panes.flatMap((pane) => pane.spaces))];
+/** When there are more spaces than hues, a hue is used again with this much white or black in it. */
+const SHADES = ["white 0%", "white 45%", "black 40%", "white 70%", "black 65%"];
+/** Sky blue is left out, since it would pass for a shade of blue. */
+const SPACE_HUES = DISTINCT.filter((hue) => hue !== "#56b4e9");
+
+/** Each space has a colour of its own, and the spaces of one heap differ in hue if there are hues enough. */
+function colourSpaces() {
+  /** @type {Map<string, {hue: string, paint: string}>} */
+  const colours = new Map();
+  for (const name of new Set(map.panes.flatMap((pane) => pane.spaces))) {
+    const neighbours = map.panes.flatMap(({ spaces }) => (spaces.includes(name) ? spaces : []));
+    const isBeside = (/** @type {string} */ hue) => Number(neighbours.some((other) => colours.get(other)?.hue === hue));
+    const uses = (/** @type {string} */ hue) => [...colours.values()].filter((colour) => colour.hue === hue).length;
+    const [hue] = SPACE_HUES.toSorted((left, right) => isBeside(left) - isBeside(right) || uses(left) - uses(right));
+    colours.set(name, { hue, paint: `color-mix(in srgb, ${hue}, ${SHADES[uses(hue) % SHADES.length]})` });
+  }
+  return colours;
+}
+
+const SPACES = colourSpaces();
 
 export function currentTheme() {
   const style = getComputedStyle(document.documentElement);
@@ -59,21 +78,23 @@ export function ageColour(bits, theme) {
   return bits === 0 ? theme.dead : AGES[Math.max(0, Math.min(AGES.length - 1, Math.ceil((bits - YOUNGEST_BITS) / 2)))];
 }
 
-/** @param {string} name */
-export function spaceColour(name) {
-  return DISTINCT[Math.max(0, SPACES.indexOf(name)) % DISTINCT.length];
+/** @param {string | undefined} name @param {Theme} theme */
+export function spaceColour(name, theme) {
+  return SPACES.get(name ?? "")?.paint ?? theme.dead;
 }
 
-/** The key to a colouring. @param {Colouring} colouring @param {Theme} theme */
-export function legend(colouring, theme) {
+/** The key to a colouring. @param {Colouring} colouring @param {Theme} theme @param {import("./data.js").Pane[]} panes Those on show. */
+export function legend(colouring, theme, panes) {
   if (colouring === "state") {
     const occurs = (/** @type {State} */ state) =>
-      map.panes.some((pane) => pane.frames.some((frame) => frame.totals[state] > 0));
+      panes.some((pane) => pane.frames.some((frame) => frame.totals[state] > 0));
     return STATES.filter(({ state }) => occurs(state)).map(({ state, meaning }) =>
       keyed(background(state), make("b", "", state), make("span", "faint", ` ${meaning}`)),
     );
   }
-  if (colouring === "space") return SPACES.map((name) => keyed(spaceColour(name), name));
+  if (colouring === "space") {
+    return [...new Set(panes.flatMap(({ spaces }) => spaces))].map((name) => keyed(spaceColour(name, theme), name));
+  }
   if (colouring === "age") {
     const bound = (/** @type {number} */ index) => size(2 ** (YOUNGEST_BITS + 2 * index));
     const ages = AGES.map((colour, index) =>

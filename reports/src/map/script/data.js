@@ -6,19 +6,21 @@
  * @typedef {{target: number, slice: Run | null}} Pointer
  * @typedef {{at: Run, kind: string, number: number, age: number | null, line: number, space: number,
  *   is_live: boolean, fields: (Pointer & {offset: number})[]}} HeapObject
- * @typedef {{from: Run, to: number}} Step
+ * @typedef {"marked" | "copied" | "stayed" | "slid" | "set-aside" | "trimmed"} Deed
+ * @typedef {{deed: Deed, object: number, at: Run, space: number}} Step
  * @typedef {{objects: HeapObject[], roots: (Pointer & {name: string})[], more_roots: number, pinned: Run[],
  *   trace: Step[]}} Graph
  * @typedef {Record<State | "space" | "age", number[]> & {lines: number[][], line_bytes: number[][]}} Cells
  * @typedef {{cells: Cells, graph: Graph | null}} Picture
  * @typedef {{instructions: number, clock: number, allocated: number, pauses: number,
- *   event: "running" | "before" | "after" | "end", kind: string | null, caption: string,
+ *   event: "running" | "before" | "after" | "end", kind: string | null, caption: string, brief: string,
  *   totals: Record<State | "unplaced", number>, objects: number | null}} Frame
  * @typedef {{clock: number, size: number}} Level
- * @typedef {{title: string, coverage: string, outcome: string, spaces: string[], live_curve: Level[],
+ * @typedef {{title: string, coverage: string, outcome: string, spaces: string[],
+ *   inhabited: number[], live_curve: Level[],
  *   beats: {clock: number, before: number, after: number, covers_heap: boolean}[], frames: Frame[]}} Pane
  * @typedef {{cell_bytes: number, cells: number, lines: {place: string, text: string}[], line_order: number[],
- *   panes: Pane[]}} HeapMap
+ *   least_row_bytes: number, panes: Pane[]}} HeapMap
  */
 
 /** @param {string} packed JSON, as zlib data in base64. */

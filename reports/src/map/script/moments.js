@@ -2,7 +2,10 @@
 
 import { map, occupied } from "./data.js";
 
-/** @typedef {{frames: number[], clock: number, isPause: boolean}} Moment A frame of each pane. */
+/**
+ * @typedef {{frames: number[], clock: number, pausing: number[], failing: number[]}} Moment A frame of each
+ *   pane; and the panes that are at one side of a pause, or whose runs fail, just then.
+ */
 
 function merge() {
   const counts = map.panes.flatMap((pane) => pane.frames.map(({ instructions }) => instructions));
@@ -14,10 +17,13 @@ function merge() {
       const due = map.panes.map((pane, index) => pane.frames[next[index]]?.instructions === count);
       const fresh = map.panes.flatMap((pane, index) => (due[index] ? [pane.frames[next[index]++]] : []));
       if (fresh.length === 0) break;
+      const panesWhose = (/** @type {(frame: import("./data.js").Frame, outcome: string) => boolean} */ passes) =>
+        map.panes.flatMap(({ frames, outcome }, index) => (due[index] && passes(frames[next[index] - 1], outcome) ? [index] : []));
       merged.push({
         frames: next.map((frame) => Math.max(0, frame - 1)),
         clock: Math.max(fresh[0].clock, merged.at(-1)?.clock ?? 0),
-        isPause: fresh.some(({ kind }) => kind !== null),
+        pausing: panesWhose(({ kind }) => kind !== null),
+        failing: panesWhose(({ event }, outcome) => event === "end" && outcome !== "ok"),
       });
     }
   }
@@ -47,13 +53,11 @@ export function opening(showsObjects) {
   const mostPinned = best((moment) => Math.max(...framesAt(moment).map(({ totals }) => totals.pinned)));
   if (framesAt(moments[mostPinned]).some((frame) => frame.totals.pinned > occupied(frame) / 4)) return mostPinned;
 
-  const failure = moments.findIndex(({ frames }) =>
-    map.panes.some((pane, index) => pane.outcome !== "ok" && pane.frames[frames[index]]?.event === "end"),
-  );
+  const failure = moments.findIndex(({ failing }) => failing.length > 0);
   if (failure >= 0) return failure;
 
   const middle = showsObjects ? 0 : (moments.at(-1)?.clock ?? 0) / 2;
-  const isBefore = (/** @type {Moment} */ moment) => framesAt(moment).some(({ event, totals }) => event === "before" && totals.dead > 0);
+  const isBefore = (/** @type {Moment} */ moment) => framesAt(moment).some(({ event }) => event === "before");
   if (!moments.some(isBefore)) return best((moment) => framesAt(moment)[0].totals.live);
   return best((moment) => (isBefore(moment) ? -Math.abs(moment.clock - middle) : -Infinity));
 }

@@ -5,70 +5,29 @@ import { ageColour, lineColour, reservePattern, spaceColour } from "./colours.js
 import { map, size } from "./data.js";
 import { make, penFor } from "./dom.js";
 import { objectName } from "./replay.js";
+import { Shelves } from "./shelves.js";
 
 /**
  * @typedef {import("./replay.js").Actor} Actor
  * @typedef {import("./replay.js").Scene} Scene
  * @typedef {import("./cells.js").Easel} Easel
- * @typedef {import("./data.js").Run} Run
- * @typedef {{x: number, y: number}} Point
+ * @typedef {import("./shelves.js").Point} Point
  */
 
-const SPAN = map.cells * map.cell_bytes;
-/** Rows have a power of two of bytes: at least 32 words, and some twice as many words as there are rows. */
-const ROW_BYTES = 8 * Math.max(32, 2 ** Math.round(Math.log2(Math.sqrt(SPAN / 4))));
-const ROWS = Math.ceil(SPAN / ROW_BYTES);
-const ROW_HEIGHT = Math.max(12, Math.min(80, Math.floor(480 / ROWS)));
-const BOX_HEIGHT = Math.min(32, Math.round(ROW_HEIGHT * 0.55));
 const ROOT_HEIGHT = 24;
+/** The rows are fitted under one line of roots, so that they do not change as roots come and go. */
+const ROOTS_ROOM = ROOT_HEIGHT + 1;
+const NAME_HEIGHT = 14;
 /** With more arrows than this, they are faint but for those of the object that is pointed at. */
 const FEW_ARROWS = 120;
 /** Boxes are tinted, so that arrows and names show on them; less so until a replayed trace reaches them. */
 const TINT = { plain: 0.5, waiting: 0.15 };
 
-/** Where addresses are on a canvas. */
-class Shelves {
-  /** @param {number} width @param {number} top */
-  constructor(width, top) {
-    this.scale = (width - 1) / ROW_BYTES;
-    this.top = top;
-  }
-
-  /** The top left corner of a byte. @param {number} address */
-  corner(address) {
-    return { x: (address % ROW_BYTES) * this.scale, y: this.top + Math.floor(address / ROW_BYTES) * ROW_HEIGHT };
-  }
-
-  /** The middle of a word. @param {number} address */
-  centre(address) {
-    const { x, y } = this.corner(address);
-    return { x: x + 4 * this.scale, y: y + BOX_HEIGHT * 0.75 };
-  }
-
-  /** @param {Point} point */
-  address({ x, y }) {
-    return Math.floor((y - this.top) / ROW_HEIGHT) * ROW_BYTES + Math.floor(x / this.scale);
-  }
-
-  /** A box for each row that some addresses are in. @param {Run} run */
-  boxes({ start, end }) {
-    const path = new Path2D();
-    for (let from = start; from < end; ) {
-      const to = Math.min(end, from - (from % ROW_BYTES) + ROW_BYTES);
-      const { x, y } = this.corner(from);
-      const width = (to - from) * this.scale;
-      path.rect(x + 0.5, y + 0.5, Math.max(1, width > 12 ? width - 2 : width), BOX_HEIGHT);
-      from = to;
-    }
-    return path;
-  }
-}
-
-/** @param {CanvasRenderingContext2D} pen @param {Point} from @param {Point} to */
-function arrow(pen, from, to) {
+/** @param {CanvasRenderingContext2D} pen @param {Shelves} shelves @param {Point} from @param {Point} to */
+function arrow(pen, { rowHeight, boxHeight }, from, to) {
   // It leaves and lands upright. Within a row it arches over the objects between.
-  const isLevel = Math.abs(to.y - from.y) < BOX_HEIGHT;
-  const arch = to.y - Math.min(ROW_HEIGHT - BOX_HEIGHT, 12 + Math.abs(to.x - from.x) / 6);
+  const isLevel = Math.abs(to.y - from.y) < boxHeight;
+  const arch = to.y - Math.min(rowHeight - boxHeight, 12 + Math.abs(to.x - from.x) / 6);
   const height = isLevel ? arch : (from.y + to.y) / 2;
   const bend = { x: to.x + Math.sign(from.x - to.x) * Math.min(12, Math.abs(from.x - to.x) / 3), y: height };
   pen.beginPath();
@@ -81,7 +40,7 @@ function arrow(pen, from, to) {
   for (const side of [-0.4, 0.4]) pen.lineTo(to.x - 7 * Math.cos(angle + side), to.y - 7 * Math.sin(angle + side));
   pen.fill();
   pen.beginPath();
-  pen.arc(from.x, from.y, Math.min(2.2, BOX_HEIGHT / 6), 0, 2 * Math.PI);
+  pen.arc(from.x, from.y, Math.min(2.2, boxHeight / 6), 0, 2 * Math.PI);
   pen.fill();
 }
 
@@ -107,12 +66,12 @@ function rootChips({ roots, more_roots }, canvas) {
 function objectColour(object, { colouring, theme, spaces }) {
   if (colouring === "line") return lineColour(object.line, theme);
   if (colouring === "age") return ageColour(object.age === null ? 0 : Math.floor(Math.log2(object.age || 1)) + 1, theme);
-  if (colouring === "space") return spaceColour(spaces[object.space - 1]);
+  if (colouring === "space") return spaceColour(spaces[object.space - 1], theme);
   return object.is_live ? theme.live : theme.dead;
 }
 
-/** What is not in objects, and the spaces' names. @param {CanvasRenderingContext2D} pen @param {Shelves} shelves @param {import("./data.js").Cells} cells @param {Easel} easel */
-function drawGround(pen, shelves, cells, { theme, spaces, colouring }) {
+/** Draws what is not in objects, and gives the address at which the reserve is first seen. @param {CanvasRenderingContext2D} pen @param {Shelves} shelves @param {import("./data.js").Cells} cells @param {Easel} easel */
+function drawGround(pen, shelves, cells, { theme, colouring }) {
   const stripes = reservePattern(pen, theme);
   const unused = colouring === "state" ? theme.unused : theme.rule;
   const paints = cells.free.map((free, cell) => {
@@ -126,9 +85,41 @@ function drawGround(pen, shelves, cells, { theme, spaces, colouring }) {
     pen.fill(shelves.boxes({ start: first * map.cell_bytes, end: cell * map.cell_bytes }));
     first = cell;
   }
-  const starts = spaces.map((name, index) => ({ name, cell: cells.space.indexOf(index + 1) }));
-  starts.push({ name: "reserve", cell: paints.indexOf(stripes) });
-  return starts.filter(({ cell }) => cell >= 0).map(({ name, cell }) => ({ name, ...shelves.corner(cell * map.cell_bytes) }));
+  return paints.findIndex((paint, cell) => paint === stripes && shelves.has(cell * map.cell_bytes)) * map.cell_bytes;
+}
+
+/**
+ * Names each space above its first object, and says which addresses are left out.
+ * @param {CanvasRenderingContext2D} pen @param {Shelves} shelves @param {Scene} scene @param {Easel} easel
+ * @param {number} reserve Where that is first seen; negative if nowhere.
+ */
+function drawNames(pen, shelves, scene, { canvas, theme, spaces }, reserve) {
+  const starts = spaces.map((name, index) => ({
+    name,
+    address: Math.min(...scene.objects.filter(({ space }) => space === index + 1).map(({ at }) => at.start)),
+  }));
+  const names = [
+    { name: "Roots", x: 0, y: 18 },
+    ...[...starts, { name: "reserve", address: reserve }]
+      .filter(({ address }) => shelves.has(address))
+      .map(({ name, address }) => ({ name, ...shelves.corner(address) })),
+    ...shelves.omissions().map(({ bytes, y }) => ({
+      name: `⋯ ${size(bytes)} with no objects is left out here`,
+      x: Infinity,
+      y: Math.min(y, shelves.bottom + NAME_HEIGHT + 2),
+    })),
+  ];
+  /** @type {{left: number, right: number, y: number}[]} */
+  const placed = [];
+  pen.fillStyle = theme.faint;
+  for (const { name, x, y } of names) {
+    const { width } = pen.measureText(name);
+    const left = Math.min(x, canvas.clientWidth - width);
+    // Once copies fill the reserve, the name of their space takes its place.
+    if (placed.some((other) => other.y === y && other.left < left + width && left < other.right)) continue;
+    placed.push({ left, right: left + width, y });
+    pen.fillText(name, left, y - NAME_HEIGHT / 2);
+  }
 }
 
 /** @param {CanvasRenderingContext2D} pen @param {Shelves} shelves @param {Scene} scene @param {Easel} easel */
@@ -136,7 +127,7 @@ function drawBoxes(pen, shelves, scene, easel) {
   const { theme } = easel;
   for (const object of scene.objects) {
     const path = shelves.boxes(object.at);
-    const hasLeft = object.movedTo !== undefined;
+    const hasLeft = object.fate !== undefined;
     pen.fillStyle = theme.paper;
     pen.fill(path);
     pen.globalAlpha = object.isWaiting ? TINT.waiting : TINT.plain;
@@ -150,14 +141,13 @@ function drawBoxes(pen, shelves, scene, easel) {
   pen.setLineDash([]);
   pen.fillStyle = theme.pinned;
   if (easel.colouring === "state") for (const run of scene.pinned) pen.fill(shelves.boxes(run));
-  if (BOX_HEIGHT < 12) return;
   for (const object of scene.objects) {
     const { start, end } = object.at;
-    const room = Math.min(end - start, ROW_BYTES - (start % ROW_BYTES)) * shelves.scale - 4;
+    const room = Math.min(end - start, shelves.rowBytes - (start % shelves.rowBytes)) * shelves.scale - 4;
     const name = [objectName(object), `${object.number || ""}`].find((text) => pen.measureText(text).width <= room);
     const { x, y } = shelves.corner(start);
-    pen.fillStyle = object.movedTo === undefined ? theme.ink : theme.faint;
-    pen.fillText(name ?? "", x + 3, y + Math.min(10, BOX_HEIGHT / 2 + 1));
+    pen.fillStyle = object.fate === undefined ? theme.ink : theme.faint;
+    pen.fillText(name ?? "", x + 3, y + Math.min(10, shelves.boxHeight / 2 + 1));
   }
 }
 
@@ -165,7 +155,7 @@ function drawBoxes(pen, shelves, scene, easel) {
 function describeObject(object, scene, spaces) {
   const { start, end } = object.at;
   const title = make("p", "", `${objectName(object)}, at address ${start}`);
-  if (object.movedTo !== undefined) return [title, make("p", "", `Has been copied to ${object.movedTo}`)];
+  if (object.fate !== undefined) return [title, make("p", "", object.fate)];
   const inside = scene.pinned.filter((run) => start <= run.start && run.start < end);
   const pinned = inside.reduce((sum, run) => sum + run.end - run.start, 0);
   const facts = [`${size(end - start)} in ${spaces[object.space - 1]}`, object.is_live ? "reachable" : "dead"];
@@ -176,21 +166,16 @@ function describeObject(object, scene, spaces) {
   return [title, make("p", "", facts.join(", ")), sourceLine("From", object.line), ...holders];
 }
 
-/** @param {Scene} scene @param {import("./data.js").Cells} cells @param {Easel} easel @returns {import("./cells.js").Drawn} */
-export function drawObjects(scene, cells, easel) {
+/** @param {Scene} scene @param {import("./data.js").Cells} cells @param {number[]} inhabited @param {Easel} easel @returns {import("./cells.js").Drawn} */
+export function drawObjects(scene, cells, inhabited, easel) {
   const { canvas, theme, pointer } = easel;
   const chips = rootChips(scene, canvas);
-  const shelves = new Shelves(canvas.clientWidth, (chips.at(-1)?.box.y ?? 1) + ROOT_HEIGHT + Math.max(26, ROW_HEIGHT - BOX_HEIGHT));
-  const pen = penFor(canvas, shelves.top + ROWS * ROW_HEIGHT - (ROW_HEIGHT - BOX_HEIGHT) + 2);
-  const labels = drawGround(pen, shelves, cells, easel);
+  const top = (chips.at(-1)?.box.y ?? 1) + ROOT_HEIGHT;
+  const shelves = new Shelves(inhabited, { width: canvas.clientWidth, height: easel.height - ROOTS_ROOM - NAME_HEIGHT - 2 }, top);
+  const pen = penFor(canvas, shelves.bottom + NAME_HEIGHT + 2);
+  const reserve = drawGround(pen, shelves, cells, easel);
   drawBoxes(pen, shelves, scene, easel);
-  pen.fillStyle = theme.faint;
-  for (const { name, x, y } of [{ name: "Roots", x: 0, y: 18 }, ...labels]) {
-    const { width } = pen.measureText(name);
-    const left = Math.min(x, canvas.clientWidth - width);
-    pen.clearRect(left - 2, y - 14, width + 4, 14);
-    pen.fillText(name, left, y - 7);
-  }
+  drawNames(pen, shelves, scene, easel, reserve);
 
   const address = pointer ? shelves.address(pointer) : -1;
   const chosen = scene.objects.findLast(({ at }) => at.start <= address && address < at.end);
@@ -203,31 +188,31 @@ export function drawObjects(scene, cells, easel) {
     ),
     ...chips.flatMap((chip) => {
       const from = { x: chip.box.x + chip.box.width / 2, y: chip.box.bottom };
-      return chip.root ? [{ ...chip.root, from, isChosen: chip === chosenChip }] : [];
+      return chip.root && chip.root.target >= 0 ? [{ ...chip.root, from, isChosen: chip === chosenChip }] : [];
     }),
   ];
   /** @type {(address: number, from: Point) => Point} */
   const landing = (target, from) => {
     const { x, y } = shelves.corner(target);
-    return { x: x + Math.min(10, 4 * shelves.scale), y: from.y > y + BOX_HEIGHT ? y + BOX_HEIGHT : y };
+    return { x: x + Math.min(10, 4 * shelves.scale), y: from.y > y + shelves.boxHeight ? y + shelves.boxHeight : y };
   };
   pen.strokeStyle = theme.ink;
   pen.fillStyle = theme.ink;
   for (const { from, target, slice, isChosen } of arrows) {
     const standsOut = isChosen || target === chosen?.at.start;
     const isFaint = arrows.length > FEW_ARROWS || chosen || chosenChip;
-    pen.globalAlpha = standsOut ? 1 : isFaint ? 0.2 : 0.8;
+    pen.globalAlpha = standsOut ? 1 : isFaint ? Math.min(0.2, FEW_ARROWS / 3 / arrows.length) : 0.8;
     pen.lineWidth = standsOut ? 2 : 1;
-    arrow(pen, from, landing(target + (slice?.start ?? 0), from));
+    arrow(pen, shelves, from, landing(target + (slice?.start ?? 0), from));
     if (slice) pen.stroke(shelves.boxes({ start: target + slice.start, end: target + slice.end }));
   }
   pen.globalAlpha = 1;
   pen.lineWidth = 2;
   for (const object of scene.objects.filter((each) => each.isLatest || each === chosen)) {
-    pen.setLineDash(object.movedTo === undefined ? [] : [5, 4]);
+    pen.setLineDash(object.fate === undefined ? [] : [5, 4]);
     pen.stroke(shelves.boxes(object.at));
     const from = shelves.centre(object.at.start + 8);
-    if (object.movedTo !== undefined) arrow(pen, from, landing(object.movedTo, from));
+    if (object.movedTo !== undefined) arrow(pen, shelves, from, landing(object.movedTo, from));
   }
 
   pen.setLineDash([]);
@@ -242,5 +227,5 @@ export function drawObjects(scene, cells, easel) {
 
   const tip = chosen ? describeObject(chosen, scene, easel.spaces) : [];
   if (chosenChip?.root) tip.push(make("p", "", chosenChip.root.name));
-  return { tip, stride: { x: Math.max(2, 8 * shelves.scale), y: ROW_HEIGHT } };
+  return { tip, stride: { x: Math.max(2, 8 * shelves.scale), y: shelves.rowHeight } };
 }

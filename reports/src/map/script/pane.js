@@ -6,12 +6,13 @@ import { map, picture, size } from "./data.js";
 import { byId, keyed, make } from "./dom.js";
 import { drawObjects } from "./objects.js";
 import { replay } from "./replay.js";
-import { LAST_CLOCK, MOST_BYTES, curves, drawTimeline } from "./timeline.js";
+import { MOST_BYTES, curves, drawTimeline, seekOnDrag } from "./timeline.js";
 
 /**
  * @typedef {{clock: number, colouring: import("./colours.js").Colouring, theme: import("./colours.js").Theme,
- *   showsObjects: boolean, traced: number}} Look `traced` is how many steps of a pause to replay.
- * @typedef {{frame: number, picture: import("./data.js").Picture, trace: import("./data.js").Step[]}} Loaded
+ *   showsObjects: boolean, traced: number, isSmall: boolean, isPast: boolean}} Look `traced` is how many
+ *   steps of a pause to replay. A run `isPast` once it has failed and the others have gone on.
+ * @typedef {{frame: number, picture: import("./data.js").Picture}} Loaded
  */
 
 /** @type {Record<string, {x: number, y: number} | undefined>} */
@@ -20,27 +21,34 @@ const DIRECTIONS = { ArrowLeft: { x: -1, y: 0 }, ArrowRight: { x: 1, y: 0 }, Arr
 export class PaneView {
   caption = make("p", "caption");
   canvas = make("canvas", "heap");
+  notice = make("p", "notice");
   slider = make("input", "");
   replayer = make("label", "replay", "Replay this collection", this.slider);
+  replayKey = make("p", "replay-key faint", "Pale: not reached yet. Dashed: where an object was. Arrows follow a move at once.");
   bar = make("div", "bar");
   totals = make("ul", "totals");
   timeline = make("canvas", "timeline");
   /** @type {{x: number, y: number} | null} */
   pointer = null;
   stride = { x: 1, y: 1 };
+  height = 0;
   /** @type {Loaded | null} */
   loaded = null;
   /** @type {Look | null} */
   look = null;
 
-  /** @param {number} index @param {{seek: (clock: number) => void, trace: (steps: number) => void}} player */
+  /** @param {number} index @param {{seek: (clock: number) => void, trace: (steps: number) => void, enlarge: () => void}} player */
   constructor(index, player) {
     this.index = index;
     this.pane = map.panes[index];
     this.curves = curves(this.pane);
-    const heading = make("div", "", make("h2", "", this.pane.title), make("span", "coverage", this.pane.coverage));
-    const parts = [heading, this.caption, this.canvas, this.replayer, this.bar, this.totals, this.timeline];
-    byId("panes").append(make("section", "", ...parts));
+    this.name = make(map.panes.length > 1 ? "button" : "span", "name", this.pane.title);
+    this.name.title = `${this.pane.title}: ${this.pane.coverage}`;
+    if (map.panes.length > 1) this.name.addEventListener("click", player.enlarge);
+    const heading = make("div", "heading", make("h2", "", this.name), make("span", "coverage", this.pane.coverage));
+    const stage = make("div", "stage", this.canvas, this.notice);
+    this.section = make("section", "", heading, this.caption, stage, this.replayer, this.replayKey, this.bar, this.totals, this.timeline);
+    byId("panes").append(this.section);
     this.caption.ariaLive = "polite";
     this.canvas.tabIndex = 0;
     this.canvas.role = "img";
@@ -51,12 +59,8 @@ export class PaneView {
 
     for (const type of /** @type {const} */ (["pointerdown", "pointermove"])) {
       this.canvas.addEventListener(type, ({ offsetX, offsetY }) => this.point({ x: offsetX, y: offsetY }));
-      this.timeline.addEventListener(type, ({ buttons, offsetX, pointerId }) => {
-        if (buttons !== 1) return;
-        this.timeline.setPointerCapture(pointerId);
-        player.seek((offsetX / this.timeline.clientWidth) * LAST_CLOCK);
-      });
     }
+    seekOnDrag(this.timeline, player.seek);
     // A finger leaves as soon as it is lifted, and its tip must stay to be read.
     this.canvas.addEventListener("pointerleave", ({ pointerType }) => pointerType === "touch" || this.point(null));
     this.canvas.addEventListener("blur", () => this.point(null));
@@ -80,25 +84,38 @@ export class PaneView {
     this.drawHeap();
   }
 
-  /** Unpacks a frame, and the trace of the pause that follows it. @param {number} frame @returns {Promise<Loaded | null>} */
+  /** @param {number} frame @returns {Promise<Loaded | null>} */
   async load(frame) {
-    const facts = this.pane.frames.at(frame);
-    if (!facts) return null;
-    if (this.loaded?.frame === frame) return this.loaded;
-    const after = facts.event === "before" && facts.objects !== null ? await picture(this.index, frame + 1) : null;
-    return { frame, picture: await picture(this.index, frame), trace: after?.graph?.trace ?? [] };
+    if (frame >= this.pane.frames.length) return null;
+    return this.loaded?.frame === frame ? this.loaded : { frame, picture: await picture(this.index, frame) };
   }
 
-  /** @param {Loaded | null} loaded @param {Look} look */
+  /** How many steps the replay of the frame on show has. */
+  get steps() {
+    return this.look?.showsObjects ? (this.loaded?.picture.graph?.trace.length ?? 0) : 0;
+  }
+
+  /** The height of all but the picture. */
+  get trimmings() {
+    return this.section.offsetHeight - this.canvas.offsetHeight;
+  }
+
+  /** Shows all but the picture, whose size depends on the room that the rest leaves. @param {Loaded | null} loaded @param {Look} look */
   show(loaded, look) {
     this.loaded = loaded;
     this.look = look;
-    drawTimeline(this.timeline, this.curves, look.clock, look.theme);
+    drawTimeline(this.timeline, this.curves, look);
     this.replayer.hidden = !look.showsObjects;
     if (!loaded) return;
-    const { totals, event } = this.pane.frames[loaded.frame];
+    const { totals, event, clock, brief } = this.pane.frames[loaded.frame];
+    const hasFailed = event === "end" && this.pane.outcome !== "ok";
+    this.section.classList.toggle("failed", hasFailed);
+    this.section.classList.toggle("past", look.isPast);
+    this.notice.hidden = !look.isPast;
+    this.notice.textContent = look.isPast ? `${brief} at ${size(clock)} allocated. This is how it ended.` : "";
     const present = STATES.map(({ state }) => state).filter((state) => totals[state] > 0);
     this.totals.replaceChildren(...present.map((state) => keyed(background(state), `${size(totals[state])} ${state}`)));
+    if (look.traced > 0 && this.steps > 0) this.totals.prepend(make("li", "faint", "Before the pause:"));
     if (totals.unplaced > 0) {
       this.totals.append(make("li", "faint", `${size(totals.unplaced)} of the dead could not be located`));
     }
@@ -110,27 +127,29 @@ export class PaneView {
       return part;
     });
     this.bar.replaceChildren(...parts);
+    this.bar.title = this.canvas.ariaLabel;
     this.caption.classList.toggle("news", event !== "running");
-    this.replayer.style.visibility = loaded.trace.length > 0 ? "visible" : "hidden";
-    this.slider.max = `${loaded.trace.length}`;
+    this.replayer.style.visibility = this.steps > 0 ? "visible" : "hidden";
+    this.slider.max = `${this.steps}`;
     this.slider.valueAsNumber = look.traced;
-    this.drawHeap();
   }
 
   drawHeap() {
     if (!this.loaded || !this.look) return;
-    const { frame, trace } = this.loaded;
     const { cells, graph } = this.loaded.picture;
-    const { colouring, theme, showsObjects, traced } = this.look;
-    const easel = { canvas: this.canvas, theme, colouring, spaces: this.pane.spaces, pointer: this.pointer };
-    const steps = trace.slice(0, traced);
-    const replayed = showsObjects && graph && steps.length > 0 ? replay(graph, steps) : null;
-    let caption = this.pane.frames[frame].caption;
-    if (replayed) caption = `Step ${steps.length} of ${trace.length}: ${replayed.story}.`;
+    const { colouring, theme, showsObjects, traced, isSmall } = this.look;
+    const { spaces, inhabited, frames } = this.pane;
+    const easel = { canvas: this.canvas, theme, colouring, spaces, isSmall, height: this.height, pointer: this.pointer };
+    const step = Math.min(traced, this.steps);
+    const replayed = graph && step > 0 ? replay(graph, step, spaces) : null;
+    const frame = frames[this.loaded.frame];
+    let caption = isSmall ? frame.brief : frame.caption;
+    if (replayed) caption = `Step ${step} of ${this.steps}: ${replayed.story}.`;
     if (showsObjects && !graph) caption += " Too many objects to draw.";
     if (this.caption.textContent !== caption) this.caption.textContent = caption;
+    this.section.classList.toggle("replaying", replayed !== null);
 
-    const { tip, stride } = showsObjects && graph ? drawObjects(replayed?.scene ?? graph, cells, easel) : drawCells(cells, easel);
+    const { tip, stride } = showsObjects && graph ? drawObjects(replayed?.scene ?? graph, cells, inhabited, easel) : drawCells(cells, easel);
     this.stride = stride;
     if (this.pointer) this.showTip(tip, this.pointer);
   }

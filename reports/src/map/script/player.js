@@ -3,6 +3,7 @@
 import { currentTheme, legend } from "./colours.js";
 import { map, size } from "./data.js";
 import { byId } from "./dom.js";
+import { areSmall, arrange } from "./layout.js";
 import { moments, nearest, opening } from "./moments.js";
 import { PaneView } from "./pane.js";
 import { LAST_CLOCK } from "./timeline.js";
@@ -16,63 +17,114 @@ const SMALL_HEAP = 32 * 1024;
 
 const scrub = /** @type {HTMLInputElement} */ (byId("scrub"));
 const hasObjects = map.panes.some(({ frames }) => frames.some(({ objects }) => (objects ?? 0) > 0));
-const shown = { moment: 0, traced: 0, colouring: COLOURINGS[0], showsObjects: false };
-const views = map.panes.map((_, index) => new PaneView(index, { seek: (clock) => go(nearest(clock)), trace }));
+/** `alone` is the heap that has been enlarged, or -1. Small multiples have no room for objects. */
+const shown = { moment: 0, traced: 0, colouring: COLOURINGS[0], wantsObjects: false, alone: -1 };
+const views = map.panes.map(
+  (_, index) => new PaneView(index, { seek: (clock) => go(nearest(clock)), trace, enlarge: () => enlarge(shown.alone < 0 ? index : -1) }),
+);
 let isPlaying = false;
 let timer = 0;
 let drawings = 0;
+let arranged = "";
+
+/** @param {number} pane */
+function isOnShow(pane) {
+  return shown.alone < 0 || shown.alone === pane;
+}
+
+function viewsOnShow() {
+  return views.filter(({ index }) => isOnShow(index));
+}
+
+/** Whether a heap on show pauses or fails at a moment. @param {import("./moments.js").Moment} moment */
+function isEventful({ pausing, failing }) {
+  return [...pausing, ...failing].some(isOnShow);
+}
+
+/** @param {number} moment */
+function isFailure(moment) {
+  return moments[moment].failing.some(isOnShow);
+}
 
 /** Unpacking takes a while, so only the latest request is drawn. */
 async function draw() {
   const drawing = ++drawings;
   document.body.ariaBusy = "true";
-  const { frames, clock, isPause } = moments[shown.moment];
-  const loaded = await Promise.all(views.map((view, index) => view.load(frames[index])));
+  const { frames, clock } = moments[shown.moment];
+  const onShow = viewsOnShow();
+  const loaded = await Promise.all(onShow.map((view) => view.load(frames[view.index])));
   if (drawing !== drawings) return;
   const theme = currentTheme();
-  views.forEach((view, index) => view.show(loaded[index], { ...shown, clock, theme }));
-  byId("legend").replaceChildren(...legend(shown.colouring, theme));
+  const isSmall = areSmall(onShow.length);
+  const showsObjects = shown.wantsObjects && !isSmall;
+  document.body.classList.toggle("small", isSmall);
+  document.body.classList.toggle("objects", showsObjects);
+  byId("objects").hidden = !hasObjects || isSmall;
+  byId("all").hidden = shown.alone < 0;
+  byId("legend").replaceChildren(...legend(shown.colouring, theme, onShow.map(({ pane }) => pane)));
+  for (const view of views) view.section.hidden = !isOnShow(view.index);
+
+  const hasFailed = (/** @type {number} */ pane) => moments.slice(0, shown.moment).some(({ failing }) => failing.includes(pane));
+  const show = () =>
+    onShow.forEach((view, place) => view.show(loaded[place], { ...shown, clock, theme, isSmall, showsObjects, isPast: hasFailed(view.index) }));
+  // Pictures keep their size as the run plays, though a caption may take a line more or less.
+  const layout = [innerWidth, innerHeight, shown.alone, shown.colouring, showsObjects].join();
+  if (layout !== arranged) {
+    arranged = layout;
+    const trimmings = () => Math.max(...onShow.map((view) => view.trimmings));
+    // The columns decide how the text wraps, and the text how much height is left, so it takes two rounds.
+    for (let round = 0; round < 2; round++) {
+      show();
+      const height = arrange(onShow.length, trimmings());
+      for (const view of onShow) view.height = height;
+    }
+  }
+  show();
+  for (const view of onShow) view.drawHeap();
   byId("clock").textContent = `${size(clock)} allocated`;
   scrub.valueAsNumber = clock;
   scrub.ariaValueText = size(clock);
-  byId("play").textContent = isPlaying ? "Pause" : "Play";
-  byId("objects").ariaPressed = `${shown.showsObjects}`;
+  byId("play").textContent = isPlaying ? "Stop" : "Play";
+  byId("objects").ariaPressed = `${showsObjects}`;
   for (const name of COLOURINGS) colouringButton(name).ariaPressed = `${name === shown.colouring}`;
-  for (const view of views) view.caption.ariaLive = isPlaying ? "off" : "polite";
+  for (const view of views) view.caption.ariaLive = isPlaying || isSmall ? "off" : "polite";
   document.body.ariaBusy = "false";
 
   clearTimeout(timer);
-  const stay = isPause ? MILLISECONDS.pause : MILLISECONDS.frame;
+  const stay = isEventful(moments[shown.moment]) ? MILLISECONDS.pause : MILLISECONDS.frame;
   const delay = shown.traced > 0 ? Math.min(stay, MILLISECONDS.trace / traceLength()) : stay;
   // Browsers refuse to change the address many times a second.
   timer = isPlaying ? setTimeout(playOn, delay) : setTimeout(writeAddress, MILLISECONDS.pause);
 }
 
 function writeAddress() {
-  const { moment, traced, colouring, showsObjects } = shown;
-  history.replaceState(null, "", `#frame=${moment}&step=${traced}&colour=${colouring}&objects=${Number(showsObjects)}`);
+  const { moment, traced, colouring, wantsObjects, alone } = shown;
+  const heap = alone < 0 ? "" : `&heap=${alone}`;
+  history.replaceState(null, "", `#frame=${moment}&step=${traced}&colour=${colouring}&objects=${Number(wantsObjects)}${heap}`);
 }
 
 function readAddress() {
   const given = new URLSearchParams(location.hash.slice(1));
   const isSmall = map.cells * map.cell_bytes <= SMALL_HEAP;
-  shown.showsObjects = hasObjects && (given.has("objects") ? given.get("objects") === "1" : isSmall);
+  const heap = Number(given.get("heap") ?? NaN);
+  shown.alone = views[heap] ? heap : -1;
+  shown.wantsObjects = hasObjects && (given.has("objects") ? given.get("objects") === "1" : isSmall);
   shown.colouring = COLOURINGS.find((name) => name === given.get("colour")) ?? COLOURINGS[0];
   const frame = Number(given.get("frame") ?? NaN);
-  shown.moment = moments[frame] ? frame : opening(shown.showsObjects);
+  shown.moment = moments[frame] ? frame : opening(shown.wantsObjects);
   shown.traced = Math.max(0, Math.trunc(Number(given.get("step"))) || 0);
   void draw();
 }
 
 function traceLength() {
-  return shown.showsObjects ? Math.max(...views.map(({ loaded }) => loaded?.trace.length ?? 0)) : 0;
+  return Math.max(...viewsOnShow().map(({ steps }) => steps));
 }
 
 /** @param {number} moment */
 function go(moment, keepsPlaying = false) {
   shown.moment = Math.max(0, Math.min(moments.length - 1, moment));
   shown.traced = 0;
-  isPlaying = keepsPlaying && shown.moment < moments.length - 1;
+  isPlaying = keepsPlaying && shown.moment < moments.length - 1 && !isFailure(shown.moment);
   void draw();
 }
 
@@ -95,12 +147,12 @@ function playOrPause() {
 }
 
 function nextPause() {
-  const found = moments.findIndex(({ isPause }, index) => isPause && index > shown.moment);
+  const found = moments.findIndex((moment, index) => isEventful(moment) && index > shown.moment);
   go(found < 0 ? moments.length : found);
 }
 
 function previousPause() {
-  go(moments.findLastIndex(({ isPause }, index) => isPause && index < shown.moment));
+  go(moments.findLastIndex((moment, index) => isEventful(moment) && index < shown.moment));
 }
 
 /** @param {import("./colours.js").Colouring} name */
@@ -110,7 +162,14 @@ function colourBy(name) {
 }
 
 function toggleObjects() {
-  shown.showsObjects = hasObjects && !shown.showsObjects;
+  if (!byId("objects").hidden) shown.wantsObjects = !shown.wantsObjects;
+  void draw();
+}
+
+/** @param {number} pane The heap to show alone, or -1 for all. */
+function enlarge(pane) {
+  shown.alone = pane;
+  shown.traced = 0;
   void draw();
 }
 
@@ -127,6 +186,7 @@ const ACTIONS = [
   { button: "previous-pause", keys: ["pageup", "p"], act: previousPause },
   { button: "next-pause", keys: ["pagedown", "n"], act: nextPause },
   { button: "objects", keys: ["o"], act: toggleObjects },
+  { button: "all", keys: ["escape"], act: () => enlarge(-1) },
   { keys: ["home"], act: () => go(0) },
   { keys: ["end"], act: () => go(moments.length) },
   { keys: [","], act: () => trace(shown.traced - 1) },
@@ -144,15 +204,22 @@ function press(event) {
   const action = ACTIONS.find(({ keys }) => keys.includes(key));
   if (!action) return;
   event.preventDefault();
-  action.act();
+  // A key that is held down stops where a heap runs out, as playing does. Pressing it again goes on.
+  if (!event.repeat || !isFailure(shown.moment)) action.act();
+}
+
+/** Space presses a button that has the focus. Only the keyboard leaves it there, so after a click Space plays. @param {MouseEvent} event */
+function releaseFocus({ detail, target }) {
+  const isByPointer = detail > 0;
+  if (isByPointer && target instanceof HTMLButtonElement && document.activeElement instanceof HTMLButtonElement) document.activeElement.blur();
 }
 
 for (const { button, act } of ACTIONS) if (button) byId(button).addEventListener("click", act);
 for (const name of COLOURINGS) colouringButton(name).addEventListener("click", () => colourBy(name));
-byId("objects").hidden = !hasObjects;
 scrub.max = `${LAST_CLOCK}`;
 scrub.addEventListener("input", () => go(nearest(scrub.valueAsNumber)));
 addEventListener("keydown", press);
+addEventListener("click", releaseFocus);
 addEventListener("resize", draw);
 addEventListener("hashchange", readAddress);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);

@@ -1,11 +1,14 @@
-// A pause, one traced object at a time, from the frame before it and the list of what it traced.
+// A pause, one step at a time, from the frame before it and the list of what it did to each object.
+
+import { size } from "./data.js";
 
 /**
  * @typedef {import("./data.js").Graph} Graph
  * @typedef {import("./data.js").Step} Step
+ * @typedef {import("./data.js").Run} Run
  * @typedef {import("./data.js").HeapObject} HeapObject
- * @typedef {HeapObject & {isWaiting?: boolean, movedTo?: number, isLatest?: boolean}} Actor An object that is
- *   not yet traced, or the place that one has left, or the one that was traced last.
+ * @typedef {HeapObject & {isWaiting?: boolean, fate?: string, movedTo?: number, isLatest?: boolean}} Actor An
+ *   object, which is waiting if no step has reached it; or, if it has a `fate`, a place that an object has left.
  * @typedef {Omit<Graph, "objects"> & {objects: Actor[]}} Scene
  */
 
@@ -14,51 +17,73 @@ export function objectName({ kind, number }) {
   return number > 0 ? `${kind} ${number}` : kind;
 }
 
+/** @param {Run} one @param {Run} other */
+function overlap(one, other) {
+  return one.start < other.end && other.start < one.end;
+}
+
+/** @param {Step} step @param {HeapObject} object As it was just before the step. @param {string[]} spaces */
+function tell({ deed, at, space }, object, spaces) {
+  const name = objectName(object);
+  const from = object.at.start;
+  const there = space > 0 && space !== object.space ? `${at.start}, in ${spaces[space - 1]}` : `${at.start}`;
+  const though = object.is_live ? "" : ", though it is dead";
+  return {
+    marked: `${name} is reached, at ${from}${though}`,
+    copied: `${name} is copied from ${from} to ${there}${though}`,
+    stayed: `${name} stays at ${from}`,
+    slid: `${name} slides from ${from} to ${there}`,
+    "set-aside": `only slices reach ${name}, so the bytes that they show are saved, and a second collection frees it`,
+    trimmed: `${name} is made again at ${there}, in ${size(at.end - at.start)} instead of ${size(object.at.end - from)}`,
+  }[deed];
+}
+
 /**
- * The heap after some steps. A reference follows its object as soon as that has moved.
+ * The heap after the first few steps of its pause. A reference follows its object as soon as that has moved.
  * @param {Graph} before
- * @param {Step[]} steps
+ * @param {number} count
+ * @param {string[]} spaces
  * @returns {{scene: Scene, story: string}}
  */
-export function replay(before, steps) {
-  const tracks = before.objects.map((object) => ({ object, now: object.at.start, step: -1 }));
-  steps.forEach(({ from, to }, step) => {
-    for (const track of tracks.filter(({ now }) => from.start <= now && now < from.end)) {
-      track.now += to - from.start;
-      track.step = step;
-    }
-    // What a copy lands on was dead, and must not be taken for it later.
-    const end = to + from.end - from.start;
-    for (const track of tracks) if (track.step < step && to <= track.now && track.now < end) track.now = NaN;
+export function replay(before, count, spaces) {
+  /** Each object as it is now, by its index in `before`. @type {Actor[]} */
+  const actors = before.objects.map((object) => ({ ...object, isWaiting: true }));
+  /** What can still be seen: objects, and the places that they have left. */
+  let visible = [...actors];
+  /** The strings whose old bytes are gone. @type {Set<number>} */
+  const cut = new Set();
+  let story = "";
+  before.trace.slice(0, count).forEach((step, index) => {
+    const old = actors[step.object];
+    const isLatest = index === count - 1;
+    const isSetAside = step.deed === "set-aside";
+    story = tell(step, old, spaces);
+    const now = { ...old, at: step.at, space: step.space || old.space, isWaiting: false, isLatest };
+    actors[step.object] = now;
+    visible = visible.filter((actor) => actor !== old && !overlap(actor.at, step.at));
+    if (isSetAside) cut.add(step.object);
+    const isMove = step.deed === "copied" || step.deed === "slid";
+    const left = { ...old, fields: [], isWaiting: false, isLatest };
+    if (isMove) visible.push({ ...left, fate: `Has moved to ${step.at.start}`, movedTo: step.at.start });
+    visible.push(isSetAside ? { ...left, fate: "Has been set aside, to be trimmed" } : now);
   });
 
-  const places = new Map(tracks.map(({ object, now }) => [object.at.start, now]));
-  /** @type {<P extends import("./data.js").Pointer>(pointer: P) => P} */
-  const follow = (pointer) => ({ ...pointer, target: places.get(pointer.target) ?? pointer.target });
-  /** @type {Actor[]} */
-  const behind = [];
-  /** @type {Actor[]} */
-  const traced = [];
-  for (const { object, now, step } of tracks) {
-    const fields = object.fields.map(follow);
-    const isLatest = step === steps.length - 1;
-    if (step < 0) {
-      if (!Number.isNaN(now)) behind.push({ ...object, fields, isWaiting: true });
-      continue;
-    }
-    if (now !== object.at.start) behind.push({ ...object, fields: [], movedTo: now, isLatest });
-    traced.push({ ...object, at: { start: now, end: now + object.at.end - object.at.start }, fields, isLatest });
-  }
-  const pinned = before.pinned.map(({ start, end }) => {
-    const owner = tracks.find(({ object }) => object.at.start <= start && start < object.at.end);
-    const shift = owner ? owner.now - owner.object.at.start : 0;
-    return { start: start + shift, end: end + shift };
+  const indices = new Map(before.objects.map(({ at }, index) => [at.start, index]));
+  const present = new Set(visible);
+  /** @type {<P extends import("./data.js").Pointer>(pointer: P) => P[]} */
+  const follow = (pointer) => {
+    const index = indices.get(pointer.target) ?? -1;
+    if (!present.has(actors[index])) return [];
+    return [{ ...pointer, target: actors[index].at.start, slice: cut.has(index) ? null : pointer.slice }];
+  };
+  const pinned = before.pinned.flatMap((run) => {
+    const owner = before.objects.findIndex(({ at }) => overlap(at, run));
+    if (owner < 0 || cut.has(owner)) return [];
+    const shift = actors[owner].at.start - before.objects[owner].at.start;
+    return [{ start: run.start + shift, end: run.end + shift }];
   });
-
-  const latest = traced.filter(({ isLatest }) => isLatest);
-  const { from, to } = steps[steps.length - 1];
-  const subject = latest.length === 1 ? `${objectName(latest[0])} is` : `${latest.length} objects are`;
-  const deed = from.start === to ? "marked" : `copied from ${from.start} to ${to}`;
-  const scene = { ...before, objects: [...behind, ...traced], roots: before.roots.map(follow), pinned };
-  return { scene, story: `${subject} ${deed}` };
+  const objects = visible.map((actor) => ({ ...actor, fields: actor.fields.flatMap(follow) }));
+  // A root keeps its place in the row while its string is set aside, and has no arrow.
+  const roots = before.roots.map((root) => follow(root)[0] ?? { ...root, target: -1, slice: null });
+  return { scene: { ...before, objects, roots, pinned }, story };
 }

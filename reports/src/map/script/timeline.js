@@ -8,7 +8,10 @@ import { penFor } from "./dom.js";
 const ALL_FRAMES = map.panes.flatMap((pane) => pane.frames);
 export const LAST_CLOCK = Math.max(1, ...ALL_FRAMES.map(({ clock }) => clock));
 export const MOST_BYTES = Math.max(1, ...ALL_FRAMES.map(limit));
-const PLOT = { top: 18, height: 72, ticks: 10, labels: 16 };
+/** Heights in CSS pixels. Small multiples share one line of explanation, and have no labels of their own. */
+const PLOTS = { large: { top: 18, height: 60, ticks: 10, labels: 16 }, small: { top: 2, height: 30, ticks: 6, labels: 0 } };
+/** A finger that moves less than this many CSS pixels is tapping. */
+const LEAST_DRAG = 10;
 
 /** @param {Level[]} levels */
 function byClock(levels) {
@@ -22,7 +25,7 @@ export function curves({ frames, beats, live_curve, outcome }) {
   const teeth = beats.flatMap(({ clock, before, after }) => [{ clock, size: before }, { clock, size: after }]);
   const [start, ...between] = levels(occupied, frames.filter(({ kind }) => kind === null));
   const reachableAtFrames = levels(({ totals }) => totals.live + totals.pinned);
-  const hasPinned = frames.some(({ totals }) => totals.pinned > MOST_BYTES / PLOT.height);
+  const hasPinned = frames.some(({ totals }) => totals.pinned > MOST_BYTES / PLOTS.large.height);
   return {
     limit: levels(limit),
     occupied: byClock([...(start ? [start] : []), ...teeth, ...between]),
@@ -37,19 +40,19 @@ export function curves({ frames, beats, live_curve, outcome }) {
 /**
  * @param {HTMLCanvasElement} canvas
  * @param {ReturnType<typeof curves>} run
- * @param {number} clock
- * @param {import("./colours.js").Theme} theme
+ * @param {{clock: number, theme: import("./colours.js").Theme, isSmall: boolean}} look
  */
-export function drawTimeline(canvas, run, clock, theme) {
-  const floor = PLOT.top + PLOT.height;
-  const pen = penFor(canvas, floor + PLOT.ticks + PLOT.labels);
+export function drawTimeline(canvas, run, { clock, theme, isSmall }) {
+  const plot = isSmall ? PLOTS.small : PLOTS.large;
+  const floor = plot.top + plot.height;
+  const pen = penFor(canvas, floor + plot.ticks + plot.labels);
   const width = canvas.clientWidth;
   const x = (/** @type {number} */ at) => 1 + (at / LAST_CLOCK) * (width - 2);
   /** @type {(levels: Level[], paint: string) => void} */
   const area = (levels, paint) => {
     pen.beginPath();
     pen.moveTo(x(levels.at(0)?.clock ?? 0), floor);
-    for (const level of levels) pen.lineTo(x(level.clock), floor - (level.size / MOST_BYTES) * PLOT.height);
+    for (const level of levels) pen.lineTo(x(level.clock), floor - (level.size / MOST_BYTES) * plot.height);
     pen.lineTo(x(levels.at(-1)?.clock ?? 0), floor);
     pen.fillStyle = paint;
     pen.fill();
@@ -61,18 +64,49 @@ export function drawTimeline(canvas, run, clock, theme) {
 
   pen.fillStyle = theme.faint;
   pen.fillRect(0, floor, width, 1);
-  for (const beat of run.beats) pen.fillRect(x(beat.clock) - 0.5, floor, 1, PLOT.ticks * (beat.covers_heap ? 1 : 0.5));
-  const baseline = floor + PLOT.ticks + PLOT.labels / 2 + 1;
-  pen.fillText(`Memory over the whole run (the top is ${size(MOST_BYTES)})`, 0, PLOT.top / 2 - 1);
-  pen.fillText("Ticks are collections", 0, baseline);
-  pen.textAlign = "right";
-  pen.fillText(`${size(LAST_CLOCK)} allocated`, width, baseline);
+  for (const beat of run.beats) pen.fillRect(x(beat.clock) - 0.5, floor, 1, plot.ticks * (beat.covers_heap ? 1 : 0.5));
   pen.fillStyle = theme.ink;
-  pen.fillRect(x(clock) - 1, PLOT.top - 2, 2, PLOT.height + PLOT.ticks + 2);
+  pen.fillRect(x(Math.min(clock, run.failure?.clock ?? clock)) - 1, plot.top - 2, 2, plot.height + plot.ticks + 2);
   if (run.failure) {
     const isEarly = run.failure.clock < LAST_CLOCK / 2;
     pen.textAlign = isEarly ? "left" : "right";
     const text = isEarly ? ` ← ${run.failure.text}` : `${run.failure.text} → `;
-    pen.fillText(text, x(run.failure.clock), PLOT.top + PLOT.labels / 2);
+    pen.fillText(text, x(run.failure.clock), plot.top + 8);
   }
+  if (isSmall) return;
+  const baseline = floor + plot.ticks + plot.labels / 2 + 1;
+  pen.fillStyle = theme.faint;
+  pen.textAlign = "left";
+  pen.fillText(`Memory over the whole run (top: ${size(MOST_BYTES)})`, 0, plot.top / 2 - 1);
+  pen.fillText("Ticks are pauses", 0, baseline);
+  pen.textAlign = "right";
+  pen.fillText(`${size(LAST_CLOCK)} allocated`, width, baseline);
+}
+
+/**
+ * Calls `seek` with the clock under a click, a tap or a drag. A finger that moves up or down is scrolling: the
+ * browser cancels its pointer, and it seeks nowhere.
+ * @param {HTMLCanvasElement} canvas
+ * @param {(clock: number) => void} seek
+ */
+export function seekOnDrag(canvas, seek) {
+  /** @type {{x: number, y: number, isSeeking: boolean} | null} */
+  let drag = null;
+  const seekTo = (/** @type {PointerEvent} */ { offsetX }) => seek((offsetX / canvas.clientWidth) * LAST_CLOCK);
+  canvas.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    drag = { x: event.clientX, y: event.clientY, isSeeking: event.pointerType === "mouse" };
+    canvas.setPointerCapture(event.pointerId);
+    if (drag.isSeeking) seekTo(event);
+  });
+  canvas.addEventListener("pointermove", (event) => {
+    if (!drag) return;
+    drag.isSeeking ||= Math.abs(event.clientX - drag.x) > Math.max(LEAST_DRAG, Math.abs(event.clientY - drag.y));
+    if (drag.isSeeking) seekTo(event);
+  });
+  canvas.addEventListener("pointerup", (event) => {
+    if (drag && Math.abs(event.clientY - drag.y) <= LEAST_DRAG) seekTo(event);
+    drag = null;
+  });
+  canvas.addEventListener("pointercancel", () => (drag = null));
 }
