@@ -17,8 +17,7 @@ use super::Program;
 use super::declaration::Declaration;
 use super::error::Result;
 use super::mutator::Mutator;
-use super::roots::RootTable;
-use super::run::{Gc, Run};
+use super::run::{AnyRun, Gc, Run};
 use crate::fault::{Ending, FaultKind};
 use crate::machine::Machine;
 use crate::trace::Monitor;
@@ -61,10 +60,11 @@ fn no_room(what: &str, error: impl std::fmt::Display) -> Ending {
     Ending::Fault(FaultKind::StackLimit.fault(message))
 }
 
-fn new_stack(size: Bytes, roots: &RootTable) -> std::result::Result<DefaultStack, Ending> {
+/// A stack for a run, which learns how much of it the program may use.
+fn new_stack(size: Bytes, run: &mut AnyRun) -> std::result::Result<DefaultStack, Ending> {
     let stack = DefaultStack::new((size + STACK_FOR_COLLECTORS).0 as usize)
         .map_err(|error| no_room(&format!("a stack of {size}"), error))?;
-    roots.stack_floor.set(stack.base().get() - size.0 as usize);
+    run.stack_floor = stack.base().get() - size.0 as usize;
     Ok(stack)
 }
 
@@ -87,7 +87,7 @@ impl<C: Gc> AnyVm for Timed<C> {
 
     fn run_until(&mut self, _: u64) -> std::result::Result<(), Ending> {
         let body = self.body.take().ok_or(Ending::Finished)?;
-        let stack = new_stack(self.max_stack, self.run.as_ref().expect(IS_IDLE).roots)?;
+        let stack = new_stack(self.max_stack, self.run.as_mut().expect(IS_IDLE).any())?;
         let run = self.run.take().expect(IS_IDLE);
         let mut mutator = Mutator { suspend: &|_| {}, run };
         let outcome = on_stack(stack, &mut || body(&mut mutator));
@@ -143,7 +143,7 @@ impl Watched {
             let outcome = catch_unwind(AssertUnwindSafe(|| body(&mut mutator)));
             (Box::new(mutator.run), outcome)
         };
-        let stack = new_stack(self.max_stack, self.run.as_ref().expect(IS_IDLE).roots)?;
+        let stack = new_stack(self.max_stack, self.run.as_mut().expect(IS_IDLE).any())?;
         self.coroutine = Some(Coroutine::with_stack(stack, run_all));
         Ok(())
     }

@@ -52,6 +52,7 @@ impl<C: Gc> Mutator<'_, C> {
     #[inline(always)]
     #[track_caller]
     pub fn root(&mut self, value: impl Operand) -> Root {
+        self.run.check_stack(Location::caller());
         self.run.hold(word(value), Location::caller())
     }
 
@@ -192,6 +193,7 @@ impl<C: Gc> Mutator<'_, C> {
     /// An analysis may collect here, so operands are read only afterwards.
     #[inline(always)]
     fn begin_step(&mut self, caller: Caller) {
+        self.run.check_stack(caller);
         self.run.access(caller);
         if C::IS_WATCHED && self.run.machine.instructions >= self.run.stop_at {
             (self.suspend)(&mut self.run);

@@ -5,14 +5,11 @@
 
 use std::cell::{Cell, RefCell};
 use std::fmt;
-use std::panic::{Location, resume_unwind};
 
 use gclab_gc::{Site, Word};
 
-use super::error::{Caller, Error};
 use super::values::sealed::{Bare, One};
 use super::values::{Operand, word};
-use crate::fault::FaultKind;
 
 /// What a free slot holds. No field does.
 const FREE: Word = Word::FLOAT;
@@ -43,8 +40,6 @@ pub(super) struct RootTable {
     /// The slots that are taken or on the free list, which are all that a scan looks at.
     in_use: RefCell<Vec<&'static Slot>>,
     retired: RefCell<Vec<&'static Slot>>,
-    /// The address below which the program's stack may not grow.
-    pub(super) stack_floor: Cell<usize>,
 }
 
 impl RootTable {
@@ -56,28 +51,22 @@ impl RootTable {
     /// Keeps the table for another run, unless a root has outlived this one.
     pub(super) fn give_back(&'static self) {
         self.retire_free_slots();
-        self.stack_floor.set(0);
         if self.size() == 0 {
             SPARE_TABLES.try_with(|spare| spare.borrow_mut().push(self)).ok();
         }
     }
 
     #[inline(always)]
-    pub(super) fn hold(&'static self, word: Word, caller: Caller) -> Root {
-        let slot = self.first_free.get().unwrap_or_else(|| self.add_slot(caller));
+    pub(super) fn hold(&'static self, word: Word) -> Root {
+        let slot = self.first_free.get().unwrap_or_else(|| self.add_slot());
         self.first_free.set(slot.next_free.get());
         slot.word.set(word);
         Root(slot)
     }
 
-    /// Deep recursion needs ever more slots, so the stack is checked here, where that costs nothing.
     #[cold]
     #[inline(never)]
-    fn add_slot(&'static self, caller: Caller) -> &'static Slot {
-        if std::ptr::from_ref(&caller).addr() < self.stack_floor.get() {
-            let message = "the program's calls passed --max-stack".to_owned();
-            resume_unwind(Box::new(Error::fault(FaultKind::StackLimit, message, caller)));
-        }
+    fn add_slot(&'static self) -> &'static Slot {
         let retired = &mut *self.retired.borrow_mut();
         let slot = retired.pop().unwrap_or_else(|| {
             let new = |_| Slot {
@@ -148,9 +137,8 @@ impl Root {
 
 impl Clone for Root {
     #[inline]
-    #[track_caller]
     fn clone(&self) -> Root {
-        let twin = self.0.table.hold(word(self), Location::caller());
+        let twin = self.0.table.hold(word(self));
         twin.note_site(self.0.site.get());
         twin
     }
@@ -202,7 +190,7 @@ mod tests {
     #[test]
     fn a_table_shrinks_with_its_roots_and_passes_on_only_when_it_has_none() {
         let table = RootTable::take();
-        let hold = |number| table.hold(Word::int(number), Location::caller());
+        let hold = |number| table.hold(Word::int(number));
         let last = (0..1000).map(hold).collect::<Vec<_>>().pop().unwrap();
         table.tidy(table.scan(|_, _, word| word));
         assert_eq!((table.size(), word(&last)), (1, Word::int(999)));

@@ -41,6 +41,8 @@ pub(super) struct Run<C: Collector + ?Sized> {
     pub(super) roots: &'static RootTable,
     /// A watched run stops when it has finished this many steps.
     pub(super) stop_at: u64,
+    /// The address below which the program's stack may not grow.
+    pub(super) stack_floor: usize,
     recent: [(Option<Caller>, Site); RECENT],
     pub(super) heap: Heap<C>,
 }
@@ -55,6 +57,13 @@ type Attempt<'a> = &'a dyn Fn(&mut AnyHeap, &[Word], Site) -> std::result::Resul
 #[inline(always)]
 fn recent_index(caller: Caller) -> usize {
     (caller.line() as usize + 67 * caller.column() as usize) % RECENT
+}
+
+#[cold]
+#[inline(never)]
+fn stack_limit(caller: Caller) -> ! {
+    let message = "the program's calls passed --max-stack".to_owned();
+    resume_unwind(Box::new(Error::fault(FaultKind::StackLimit, message, caller)))
 }
 
 fn guest_machine(declaration: &Declaration, setup: Setup) -> Machine {
@@ -73,7 +82,15 @@ impl<C: Gc> Run<C> {
         let params = std::mem::take(&mut setup.params);
         let mut machine = guest_machine(declaration, setup);
         let roots = guest(&mut machine).roots;
-        Run { machine, params, roots, stop_at: u64::MAX, recent: [(None, Site(0)); RECENT], heap }
+        Run {
+            machine,
+            params,
+            roots,
+            stop_at: u64::MAX,
+            stack_floor: 0,
+            recent: [(None, Site(0)); RECENT],
+            heap,
+        }
     }
 
     #[inline(always)]
@@ -86,6 +103,15 @@ impl<C: Gc> Run<C> {
         match self.recent[recent_index(caller)] {
             (Some(known), site) if std::ptr::eq(known, caller) => site,
             _ => self.any().find_site(caller),
+        }
+    }
+
+    /// Ends the run if the program's calls have passed `--max-stack`.
+    #[inline(always)]
+    pub(super) fn check_stack(&self, caller: Caller) {
+        let here = std::mem::MaybeUninit::<u8>::uninit();
+        if here.as_ptr().addr() < self.stack_floor {
+            stack_limit(caller);
         }
     }
 
@@ -108,7 +134,7 @@ impl<C: Gc> Run<C> {
                 root.set(Local::new(word));
                 root
             }
-            None => self.roots.hold(word, caller),
+            None => self.roots.hold(word),
         };
         if C::IS_WATCHED {
             root.note_site(self.site(caller));
