@@ -93,7 +93,7 @@ pub trait Collector {
 pub trait Plan: Collector + Sized + 'static {
     /// The name that `--gc` takes.
     const NAME: &'static str;
-    /// One line for `gclab list collectors`.
+    /// One line for `gclab list collectors`. A report's scorecard shows it up to its first semicolon.
     const SUMMARY: &'static str;
     /// The options that a spec may set.
     const OPTIONS: &'static [OptionSpec] = &[];

@@ -38,7 +38,7 @@ pub use heap::{
 };
 pub use memory::{
     BLOCK, Cause, Extent, HeapSize, MapError, Memory, ObjectSet, ObjectStack, Phase, PhaseTimes,
-    Reserve, Scope, SharedMemory, SideTable, Traced, Work, WorkList,
+    Reserve, Scope, ScratchMeter, SharedMemory, SideTable, Traced, Work, WorkList,
 };
 pub use object::{Header, Kind, MAX_OBJECT_SIZE, Payload, Site};
 pub use roots::{Area, Changed, RootName, RootScan, RootSet, RootVisitor, Roots};

@@ -26,7 +26,7 @@
 (define-inline (%bucket buckets code) (%value shr (* code (%length buckets)) (%hash-bits)))
 (define-inline (%least-buckets) 8)
 (define-inline (%table hash same? cursor)
-  (%record hash-table (buckets count hash same cursor canary) (make-vector (%least-buckets) #f) 0 hash same? cursor #f))
+  (%record hash-table (buckets count hash same cursor swept) (make-vector (%least-buckets) #f) 0 hash same? cursor #f))
 (define (make-hash-table) (%table %equal-hash equal? #f))
 (define (make-eq-hash-table) (%table %eqv-hash eqv? #f))
 (define (make-weak-hash-table) (%table %eqv-hash eqv? 0))
@@ -98,14 +98,28 @@
     (when entry
       (%sweep! table (%bucket (%buckets table) (%code entry)) entry)
       (%fit! table))))
-;; A weak table is swept to be counted, but only if there has been a collection since. The canary tells.
+;; To be counted, a weak table is swept whole if there has been a collection since it last was. A weak box to an
+;; object that nothing keeps, its canary, tells. Minor collections may be far too frequent for that, so a large table
+;; waits until the program has run for long enough to pay for the sweep, or has forced a collection.
+(define-inline (%instructions-for-a-bucket) 128)
+(define-inline (%small-table) 64)
+(define (%sweep-all! table)
+  (let ((canary (%native weak-box (vector #f))))
+    (%effect setf table 'hash-table.swept
+             (%record sweep (canary forced time) canary %forced-collections (%native instructions))))
+  (do ((i 0 (+ i 1))) ((eq? i (%length (%buckets table))) (%fit! table)) (%sweep! table i #f)))
+(define (%sweep-due? table last)
+  (or (not last)
+      (and (%cleared? (%value getf last 'sweep.canary))
+           (or (<= (%length (%buckets table)) (%small-table))
+               (< (%value getf last 'sweep.forced) %forced-collections)
+               (> (- (%native instructions) (%value getf last 'sweep.time))
+                  (* (%instructions-for-a-bucket) (%length (%buckets table))))))))
 (define (hash-table-count table)
-  (let ((canary (%value getf table 'hash-table.canary)))
-    (when (and (%cursor table) (or (not canary) (%cleared? canary)))
-      (%effect setf table 'hash-table.canary (%native weak-box (vector #f)))
-      (do ((i 0 (+ i 1))) ((eq? i (%length (%buckets table))) (%fit! table)) (%sweep! table i #f)))
-    (%count table)))
+  (when (and (%cursor table) (%sweep-due? table (%value getf table 'hash-table.swept))) (%sweep-all! table))
+  (%count table))
 (define (hash-table->alist table)
+  (when (%cursor table) (%sweep-all! table))
   (let next ((i 0) (entry #f) (all '()))
     (cond (entry (let* ((key (%key entry)) (value (%entry-value entry)))
                    (next i (%link entry) (if (eq? key (%weak-marker)) all (cons (cons key value) all)))))

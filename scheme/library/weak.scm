@@ -31,18 +31,17 @@
 ;; Whether a value can die.
 (define (%mortal? x) (not (or (string? x) (symbol? x) (number? x) (char? x) (boolean? x) (null? x))))
 
-;; For a representative, the machine guards a token that only the object's entry in a weak table holds.
+;; An object that has a representative must not be saved itself. So the machine guards a token in its place, which
+;; only the object's entry in a weak table holds.
 (define (make-guardian)
   (let ((guardian (%native guardian)) (tokens #f))
     (define (represent! object representative)
-      (let ((token (%record representative (value) representative)))
-        (unless tokens (set! tokens (make-weak-hash-table)))
-        (hash-table-set! tokens object (cons token (hash-table-ref/default tokens object '())))
-        (%native guard guardian token)))
+      (unless tokens (set! tokens (make-weak-hash-table)))
+      (unless (hash-table-contains? tokens object) (hash-table-set! tokens object (vector #f)))
+      (%native guard guardian (hash-table-ref/default tokens object #f) representative))
     (%variadic
       (case (%argument-count)
-        ((0) (let ((saved (%native guarded guardian #f)))
-               (if (%test bis bisnt saved 'representative) (%value getf saved 'representative.value) saved)))
+        ((0) (%native guarded guardian #f))
         ((1) (let ((object (%argument 0))) (unless (%spelled? object) (%native guard guardian object)) #t))
         ((2) (let ((object (%argument 0)) (representative (%argument 1)))
                (when (%mortal? object) (represent! object representative))

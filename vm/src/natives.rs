@@ -65,7 +65,7 @@ natives! {
     WeakCleared "weak-cleared" "w" 1..=1,
         "Whether a weak box is cleared or an ephemeron broken; unlike a read, it keeps nothing alive";
     Guardian "guardian" "" 0..=0, "A new guardian";
-    Guard "guard" "guardian, a" 2..=2, "Has the guardian save `a` when it dies";
+    Guard "guard" "guardian, a[, representative]" 2..=3, "Has the guardian save `a` when it dies, and return it or its `representative`";
     Guarded "guarded" "guardian[, default]" 1..=2, "Takes the first registered of the objects that it has saved; with none, `default` or nil";
     WeakSort "weak-sort" "a" 1..=1, "1 for a guardian, 2 for a weak box, 3 for an ephemeron, and otherwise nil";
     IdentityHash "identity-hash" "a" 1..=1, "A non-negative integer that agrees with `eq`, for any value";

@@ -2,6 +2,7 @@
 
 mod births;
 mod cache;
+mod guarded;
 mod lifetimes;
 mod paths;
 mod reach;
@@ -11,6 +12,7 @@ mod ties;
 
 pub use births::Births;
 pub use cache::{Caches, Geometry, GeometryError, Traffic};
+pub use guarded::for_each_saved;
 pub use lifetimes::{Life, Lifetimes, Pace, Tick, Witness};
 pub use paths::{Path, paths_to_slices};
 pub use reach::{Marks, objects_in, strong_slots};

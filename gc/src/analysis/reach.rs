@@ -66,14 +66,20 @@ impl Marks {
     }
 
     /// Clears the marks for a traversal that also reaches what guardians watch.
-    pub(super) fn start(&mut self, memory: &Memory) {
+    pub(crate) fn start(&mut self, memory: &Memory) {
         self.clear();
         for tie in guardian_ties(memory) {
             self.waiting.entry(tie.key).or_default().push(tie.word);
         }
     }
 
-    pub(crate) fn clear(&mut self) {
+    /// The memory that it keeps between traversals.
+    pub(crate) fn size(&self) -> usize {
+        size_of::<u64>() * (self.bits.len() + self.dirty.capacity() + self.grey.capacity())
+            + size_of::<(Ref, Vec<Word>)>() * self.waiting.capacity()
+    }
+
+    fn clear(&mut self) {
         self.waiting.clear();
         for index in self.dirty.drain(..) {
             self.bits[index] = 0;

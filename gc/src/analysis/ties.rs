@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use crate::weak::{DATUM, KEY};
-use crate::{Memory, Ref, WeakSort, Word};
+use crate::weak::{DATUM, KEY, TOP};
+use crate::{Memory, Ref, Word};
 
 /// A reference that keeps its target alive for as long as both its holder and a key are.
 ///
-/// An ephemeron is tied to its datum. A guardian is tied to each registration, and that to its object, since
-/// no collector may free an object before the program has taken it back.
+/// An ephemeron is tied to its datum. A guardian is tied to each registration, and that to its object and any
+/// representative, since no collector may free an object before the program has taken it back.
 #[derive(Clone, Copy, Debug)]
 pub struct Tie {
     /// The ephemeron, guardian or registration.
@@ -23,15 +23,16 @@ pub struct Tie {
 
 /// The ties of guardians and their registrations, reachable or not.
 pub(super) fn guardian_ties(memory: &Memory) -> impl Iterator<Item = Tie> {
-    let ties = |registration| {
-        WeakSort::of(memory.header(registration)).filter(|&sort| sort == WeakSort::Registration)?;
-        let tie = |holder, index, to| Tie { holder, index, key: holder, word: Word::object(to) };
-        Some([
-            tie(memory.hidden(registration, KEY)?, 0, registration),
-            tie(registration, DATUM, memory.hidden(registration, DATUM)?),
-        ])
-    };
-    memory.listed_weak().filter_map(ties).flatten()
+    let tie = |holder, index, to| Tie { holder, index, key: holder, word: Word::object(to) };
+    let registrations =
+        memory.listed_weak().filter(|&object| memory.header(object).is_registration());
+    registrations.flat_map(move |registration| {
+        let guardian = memory.hidden(registration, KEY);
+        let held = (DATUM..memory.header(registration).length()).filter_map(move |index| {
+            Some(tie(registration, index, memory.hidden(registration, index)?))
+        });
+        guardian.map(|guardian| tie(guardian, TOP, registration)).into_iter().chain(held)
+    })
 }
 
 /// All the ties of a heap.

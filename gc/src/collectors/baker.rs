@@ -71,7 +71,7 @@ struct Tally {
 
 impl Plan for Baker {
     const NAME: &'static str = "baker";
-    const SUMMARY: &'static str = "semispace copying in short steps, behind a read barrier";
+    const SUMMARY: &'static str = "copying in steps; a semispace behind a read barrier";
     const OPTIONS: &'static [OptionSpec] =
         &[BLOCK_OPTION, QUANTUM_OPTION, RATE_OPTION, TEST_OPTION];
 

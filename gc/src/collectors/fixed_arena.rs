@@ -25,7 +25,8 @@ pub struct FixedArena {
 
 impl Plan for FixedArena {
     const NAME: &'static str = "fixed-arena";
-    const SUMMARY: &'static str = "two arenas with a hard limit; bump allocation, Cheney copying";
+    const SUMMARY: &'static str =
+        "semispace copying; two arenas with a hard limit, bump allocation, Cheney's scan";
     const OPTIONS: &'static [OptionSpec] = &[ORDER_OPTION];
 
     fn new(memory: &mut Memory, options: &Options) -> FixedArena {
@@ -38,7 +39,9 @@ impl FixedArena {
     /// The other arena is below this one if it fits there, and otherwise in the heap's upper half.
     fn other_start(&self, memory: &Memory) -> Addr {
         let extent = self.arena.extent();
-        let middle = Addr(0) + (memory.limit() / 2).round_down(BLOCK);
+        // Room that is withheld from the limit may come back before the arenas change places again.
+        let most = if memory.can_grow() { memory.limit() } else { memory.budget() };
+        let middle = Addr(0) + (most / 2).round_down(BLOCK);
         if Addr(0) + extent.size <= extent.start { Addr(0) } else { extent.end().max(middle) }
     }
 

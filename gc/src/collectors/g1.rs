@@ -77,7 +77,7 @@ struct Tally {
 impl Plan for G1 {
     const NAME: &'static str = "g1";
     const SUMMARY: &'static str =
-        "garbage-first: young and mixed evacuation of regions within a pause goal";
+        "evacuates emptiest regions; garbage-first, with young and mixed pauses within a goal";
     const OPTIONS: &'static [OptionSpec] =
         &[BLOCK_OPTION, GOAL_OPTION, QUANTUM_OPTION, RATE_OPTION];
 
@@ -156,9 +156,10 @@ impl Collector for G1 {
             self.growth.restart(self.spaces.old_footprint());
         }
         self.size_eden(memory);
+        self.remembered.meter_entries(memory);
         // A heap that may grow does so, and is spared the last resort.
         if memory.can_grow() && !self.spaces.has_room(memory) {
-            memory.ask_for_new_limit();
+            memory.ask_for_room();
         }
         Collection::new(kind, self.spaces.occupied())
     }
@@ -192,12 +193,26 @@ impl Collector for G1 {
 impl G1 {
     #[inline(never)]
     fn allocate_slowly(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
+        let is_humongous = self.spaces.regions.is_large(size);
+        if is_humongous && !memory.in_scope() && self.is_pause_due_for_humongous(memory) {
+            return None;
+        }
         let object = self.spaces.allocate(memory, size)?;
-        self.is_born_old = self.spaces.regions.is_large(size);
+        self.is_born_old = is_humongous;
         if self.is_born_old && self.stage == Stage::Marking {
             self.spaces.large.set_mark(memory, object);
         }
         Some(object)
+    }
+
+    /// Humongous objects cost a pause no work, so the goal alone would let them fill the heap before a cycle had
+    /// started or ended. As in HotSpot, allocating one can start marking.
+    fn is_pause_due_for_humongous(&mut self, memory: &Memory) -> bool {
+        match self.stage {
+            Stage::YoungOnly => self.growth.is_due(memory, self.spaces.old_footprint()),
+            Stage::Marking | Stage::Remembering => false,
+            Stage::Mixed => self.spaces.new_large >= self.goal.goal / YOUNG_SHARE,
+        }
     }
 
     #[inline(never)]

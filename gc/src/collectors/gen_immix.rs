@@ -39,7 +39,7 @@ pub struct MatureLines {
 
 impl Mature for MatureLines {
     const NAME: &'static str = "gen-immix";
-    const SUMMARY: &'static str = "copying nursery with ageing over the Immix space";
+    const SUMMARY: &'static str = "nursery over Immix; the nursery copies, with ageing";
     const OPTIONS: &'static [OptionSpec] = &young_options![BLOCK_OPTION, EVACUATE_OPTION];
 
     fn new(memory: &mut Memory, options: &Options) -> MatureLines {

@@ -34,7 +34,7 @@ pub struct Immix {
 impl Plan for Immix {
     const NAME: &'static str = "immix";
     const SUMMARY: &'static str =
-        "blocks and lines; bump allocation into holes, opportunistic evacuation";
+        "defragmenting mark-region; bump allocation into free lines, opportunistic evacuation";
     const OPTIONS: &'static [OptionSpec] = &[BLOCK_OPTION, EVACUATE_OPTION, THREADS_OPTION];
 
     fn new(memory: &mut Memory, options: &Options) -> Immix {

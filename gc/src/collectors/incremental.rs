@@ -50,7 +50,7 @@ struct Tally {
 impl Plan for Incremental {
     const NAME: &'static str = "incremental";
     const SUMMARY: &'static str =
-        "tri-colour mark and sweep in short steps, with a snapshot barrier";
+        "mark-sweep in steps; tri-colour marking, with a snapshot barrier";
     const OPTIONS: &'static [OptionSpec] = &[BLOCK_OPTION, QUANTUM_OPTION, RATE_OPTION];
 
     fn new(memory: &mut Memory, options: &Options) -> Incremental {

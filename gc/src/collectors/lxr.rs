@@ -55,7 +55,7 @@ pub struct Lxr {
 impl Plan for Lxr {
     const NAME: &'static str = "lxr";
     const SUMMARY: &'static str =
-        "reference counts over Immix lines in short pauses, with a snapshot trace for cycles";
+        "reference-counted Immix; short pauses, with a snapshot trace for cycles";
     const OPTIONS: &'static [OptionSpec] =
         &[BLOCK_OPTION, EVACUATE_OPTION, GOAL_OPTION, QUANTUM_OPTION, RATE_OPTION];
 

@@ -37,7 +37,8 @@ pub struct MarkCompact {
 
 impl Plan for MarkCompact {
     const NAME: &'static str = "mark-compact";
-    const SUMMARY: &'static str = "sliding and order-preserving, with a bitmap and an offset table";
+    const SUMMARY: &'static str =
+        "sliding compaction; order-preserving, with a bitmap and an offset table";
     const OPTIONS: &'static [OptionSpec] = &[THREADS_OPTION];
 
     fn new(memory: &mut Memory, options: &Options) -> MarkCompact {

@@ -26,7 +26,7 @@ pub struct MarkSweep {
 impl Plan for MarkSweep {
     const NAME: &'static str = "mark-sweep";
     const SUMMARY: &'static str =
-        "non-moving; size-class free lists, side mark bits, lazy sweeping";
+        "non-moving free lists; size classes, side mark bits, lazy sweeping";
     const OPTIONS: &'static [OptionSpec] = &[BLOCK_OPTION, THREADS_OPTION];
 
     fn new(memory: &mut Memory, options: &Options) -> MarkSweep {

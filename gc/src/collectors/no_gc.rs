@@ -12,7 +12,7 @@ pub struct NoGc {
 
 impl Plan for NoGc {
     const NAME: &'static str = "no-gc";
-    const SUMMARY: &'static str = "never collects: the baseline and the oracle";
+    const SUMMARY: &'static str = "never collects; the baseline and the oracle";
     const RECLAIMS: bool = false;
 
     fn new(memory: &mut Memory, _: &Options) -> NoGc {

@@ -31,7 +31,7 @@ pub struct PageLinked {
 impl Plan for PageLinked {
     const NAME: &'static str = "page-linked";
     const SUMMARY: &'static str =
-        "copying between lists of pages; large objects stay put; natives may overshoot";
+        "copying between pages; large objects stay put, and natives may overshoot";
     const OPTIONS: &'static [OptionSpec] = &[
         PAGE_OPTION,
         ORDER_OPTION,

@@ -56,7 +56,7 @@ pub struct RefCount {
 impl Plan for RefCount {
     const NAME: &'static str = "refcount";
     const SUMMARY: &'static str =
-        "deferred, coalescing reference counts, with a backup trace for cycles";
+        "deferred reference counting; coalescing, with a backup trace for cycles";
     const OPTIONS: &'static [OptionSpec] = &[
         BLOCK_OPTION,
         OptionSpec {

@@ -29,6 +29,9 @@ const MINOR_OPTION: OptionSpec = OptionSpec {
     help: "off makes every collection full, so that only the barrier sets it apart from immix",
 };
 
+/// A collection is full once the program could allocate under 1/4 of what it could after the last full one.
+const LEAST_SHARE: usize = 4;
+
 /// The `sticky-immix` collector.
 pub struct StickyImmix {
     lines: LineSpace,
@@ -41,13 +44,16 @@ pub struct StickyImmix {
     growth: OldGrowth,
     has_minor_collections: bool,
     is_full_due: bool,
+    /// The allocation total at the last collection, and the most allocated between two since the last full one.
+    allocated: Words,
+    longest_interval: Words,
     barrier_hits: u64,
 }
 
 impl Plan for StickyImmix {
     const NAME: &'static str = "sticky-immix";
     const SUMMARY: &'static str =
-        "generations by sticky marks over the Immix space; survivors move if there is room";
+        "in-place generational Immix; sticky marks, and survivors move if there is room";
     const OPTIONS: &'static [OptionSpec] =
         &[BLOCK_OPTION, EVACUATE_OPTION, BARRIER_OPTION, CARD_OPTION, MINOR_OPTION, THREADS_OPTION];
 
@@ -67,6 +73,8 @@ impl Plan for StickyImmix {
             growth: OldGrowth::default(),
             has_minor_collections: options.choice(MINOR_OPTION.name) == "on",
             is_full_due: false,
+            allocated: Words(0),
+            longest_interval: Words(0),
             barrier_hits: 0,
         }
     }
@@ -100,6 +108,7 @@ impl Collector for StickyImmix {
 
     fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, goal: Goal) -> Collection {
         self.headroom.give_up(memory);
+        self.is_full_due |= self.is_short_of_usable_room(memory);
         let collection = if goal == Goal::Full || self.is_full_due || !self.has_minor_collections {
             self.collect_all(memory, roots, goal)
         } else {
@@ -113,6 +122,7 @@ impl Collector for StickyImmix {
         let taken = self.lines.lines_in_use() + self.large.used();
         if collection.kind == CollectionKind::Full {
             self.growth.restart(taken);
+            self.longest_interval = Words(0);
         }
         self.is_full_due = self.growth.is_due(memory, taken);
         let regions = Regions { lines: &mut self.lines, large: &mut self.large };
@@ -136,6 +146,15 @@ fn is_old(memory: &Memory, object: Ref) -> bool {
 }
 
 impl StickyImmix {
+    /// Free lines count as room, but their holes may be too small for the program's objects, and minor collections
+    /// cannot join them. So this goes by how much the program really allocated before the heap was full.
+    fn is_short_of_usable_room(&mut self, memory: &Memory) -> bool {
+        let before = std::mem::replace(&mut self.allocated, memory.allocated());
+        let interval = self.allocated - before;
+        self.longest_interval = self.longest_interval.max(interval);
+        memory.refused().is_some() && interval * LEAST_SHARE < self.longest_interval
+    }
+
     #[cold]
     fn allocate_large(&mut self, memory: &mut Memory, size: Words) -> Option<Ref> {
         self.large.allocate(memory, size, self.barrier.trailer(size))

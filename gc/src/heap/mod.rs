@@ -1,6 +1,7 @@
 //! The program's only door to its objects: allocation, loads and stores, with the collector's hooks.
 
 mod access;
+mod backlog;
 mod pause;
 mod recovery;
 mod sizing;

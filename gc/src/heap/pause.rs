@@ -136,6 +136,7 @@ impl<C: Collector + ?Sized> Heap<C> {
         headroom: Words,
     ) -> Result<Collection, OutOfMemory> {
         let before = self.occupied();
+        self.sizer.note_occupied(before);
         let work_before = self.memory.work();
         self.memory.occasion.cause = cause;
         self.memory.occasion.refused = refused;
@@ -158,8 +159,11 @@ impl<C: Collector + ?Sized> Heap<C> {
         if resizes || collection.kind != CollectionKind::Minor {
             self.sizer.note(traced, slots, &roots);
         }
+        let extends = std::mem::take(&mut self.memory.occasion.asks_for_room);
         if resizes {
-            self.resize(collection.occupied, roots.instructions(), headroom);
+            self.resize(collection, roots.instructions(), headroom);
+        } else if extends {
+            self.extend_limit(headroom);
         }
         if collection.kind != CollectionKind::Nothing {
             self.give_back_if_due(collection.kind);

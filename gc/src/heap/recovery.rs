@@ -122,7 +122,13 @@ impl<C: Collector + ?Sized> Heap<C> {
         let give_up = |reason| Err(OutOfMemory { requested: requested.bytes(), reason });
 
         let mut headroom = requested * HEADROOM_PER_REQUEST;
+        let is_native = scope == Scope::Native;
         if recovery.collected_fully {
+            if !self.memory.can_grow() && self.memory.withheld() > Words(0) {
+                self.memory.withhold(Words(0));
+                self.progress.native_retries += u64::from(is_native);
+                return Ok(());
+            }
             if !self.memory.can_grow() && self.memory.limit() == recovery.limit {
                 return give_up(OutOfMemoryReason::NoRoom);
             }
@@ -130,7 +136,6 @@ impl<C: Collector + ?Sized> Heap<C> {
                 headroom = headroom.max(self.memory.limit());
             }
         }
-        let is_native = scope == Scope::Native;
         let cause = if is_native { Cause::NativeRetry } else { Cause::Allocation };
         let goal = if recovery.collected { Goal::Full } else { Goal::Step };
         recovery.limit = self.memory.limit();

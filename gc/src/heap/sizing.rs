@@ -1,8 +1,9 @@
 //! Gathering the facts from which a rule sets the heap's limit.
 
 use super::Heap;
+use super::backlog::{Backlog, room_to_withhold};
 use crate::parts::{HeapFacts, HeapSizing, Proportional, WORDS_IN_A_STEP};
-use crate::{Cause, CollectionKind, Collector, Memory, Phase, Roots, Words};
+use crate::{Cause, Collection, CollectionKind, Collector, Memory, Phase, Roots, Words};
 
 /// A collector may hold room that it does not use. Beyond this many times its objects' size, that is no
 /// reason to give it more.
@@ -10,6 +11,16 @@ const MOST_OVERHEAD: usize = 4;
 
 pub(super) struct Sizer {
     rule: Box<dyn HeapSizing>,
+    backlog: Backlog,
+    /// The limit that the last sizing chose, and the room that this gave the program.
+    limit: Words,
+    room: Words,
+    /// The most that objects have taken since then.
+    most_occupied: Words,
+    /// Whether the program may have a backlog, so that part of the budget is withheld from it.
+    withholds: bool,
+    /// How many weak objects it had made at the last sizing.
+    weak_made: u64,
     /// The size of the roots, each once.
     roots: Words,
     /// The work since the last sizing, but for that of minor collections.
@@ -29,6 +40,12 @@ impl Default for Sizer {
         let rule = Box::new(Proportional { percent: 200 });
         Sizer {
             rule,
+            backlog: Backlog::default(),
+            limit: Words(0),
+            room: Words(0),
+            most_occupied: Words(0),
+            withholds: false,
+            weak_made: 0,
             roots: Words(0),
             work: 0,
             allocated: Words(0),
@@ -52,6 +69,11 @@ impl Sizer {
             + limit.0 as u128 * u128::from(instructions.saturating_sub(self.integrated))
     }
 
+    /// Hears what objects take at the start of a pause.
+    pub(super) fn note_occupied(&mut self, occupied: Words) {
+        self.most_occupied = self.most_occupied.max(occupied);
+    }
+
     /// Hears of a collection's work.
     pub(super) fn note(&mut self, traced: Words, slots: u64, roots: &Roots<'_>) {
         self.work += slots + traced.0 as u64 / WORDS_IN_A_STEP + roots.scanned();
@@ -73,22 +95,68 @@ impl<C: Collector + ?Sized> Heap<C> {
     }
 
     /// Sets the limit, after the whole heap has been judged, so that at least `headroom` is free.
-    pub(super) fn resize(&mut self, occupied: Words, instructions: u64, headroom: Words) {
+    pub(super) fn resize(&mut self, collection: Collection, instructions: u64, headroom: Words) {
+        let Collection { kind, occupied, .. } = collection;
         let footprint = self.memory.footprint();
         let least_headroom = self.memory.least_headroom();
         let in_use = footprint.min(occupied * MOST_OVERHEAD + least_headroom);
         let sizer = &mut self.sizer;
+        let freed = std::mem::take(&mut sizer.most_occupied).saturating_sub(occupied);
         // Roots count as live data, or a deep stack over a small heap would be scanned again and again.
+        let roots = std::mem::take(&mut sizer.roots);
         let facts = HeapFacts {
-            live: in_use + std::mem::take(&mut sizer.roots),
+            live: in_use + roots,
             allocated: self.allocation.size.saturating_sub(sizer.allocated),
             instructions: instructions - sizer.instructions,
             work: std::mem::take(&mut sizer.work),
         };
         sizer.allocated = self.allocation.size;
         sizer.instructions = instructions;
-        let least = (in_use + least_headroom).max(footprint + headroom);
-        self.memory.set_limit(sizer.rule.limit(facts).max(least));
+        let least = in_use + least_headroom;
+        let mut limit = sizer.rule.limit(facts).max(least);
+
+        sizer.backlog.note(facts.allocated, self.memory.weak.tally.deaths());
+        if sizer.backlog.might_be(occupied + roots) {
+            // Free cells and lines count in the footprint, and a counting collector frees more after its cycle. So
+            // the least headroom is added only if the program is seen to lack it, or the heap would creep up.
+            let kept = sizer.limit.max(least_headroom);
+            let room = kept.saturating_sub(footprint).max(freed);
+            let lacks_room = facts.allocated < least_headroom
+                || kind == CollectionKind::Full && room < least_headroom;
+            limit = limit.min(kept).max(if lacks_room { least } else { Words(0) });
+        }
+        sizer.limit = limit.max(footprint + headroom);
+        sizer.room = sizer.limit - in_use;
+        self.withhold_again(freed, headroom);
+        self.memory.set_limit(self.sizer.limit);
+    }
+
+    /// Raises the limit in the middle of a cycle, when nothing new is known of the live size.
+    pub(super) fn extend_limit(&mut self, headroom: Words) {
+        self.memory.resize(self.memory.footprint() + headroom.max(self.sizer.room / 2));
+    }
+
+    /// Hears that the program has made a weak object, so that it may have a backlog by the next collection.
+    pub(super) fn start_withholding(&mut self) {
+        if !std::mem::replace(&mut self.sizer.withholds, true) {
+            let room = self.memory.budget().saturating_sub(self.memory.footprint());
+            self.memory.withhold(room_to_withhold(room, Words(0)));
+        }
+    }
+
+    /// Decides what is withheld until the next sizing. The waiting allocation's `headroom` comes first.
+    fn withhold_again(&mut self, freed: Words, headroom: Words) {
+        let memory = &mut self.memory;
+        let sizer = &mut self.sizer;
+        let made = memory.weak.tally.made;
+        let has_made_more = made > std::mem::replace(&mut sizer.weak_made, made);
+        sizer.withholds &= has_made_more || memory.weak_count() > 0;
+
+        let unused = memory.budget().saturating_sub(memory.footprint());
+        // What a non-moving collector frees within its blocks is room too, though the footprint does not show it.
+        let room = unused.max(memory.withheld() + freed);
+        let wanted = if sizer.withholds { room_to_withhold(room, freed) } else { Words(0) };
+        memory.withhold(wanted.min(unused.saturating_sub(headroom)));
     }
 
     /// Gives memory back if the program asked for this collection, or has allocated as much as is resident

@@ -4,13 +4,8 @@
 //! in the order of their registration, whichever collections found them dead.
 
 use super::{Heap, NoRoom};
-use crate::weak::{DATUM, KEY, LINK};
+use crate::weak::{DATUM, KEY, LEFT, REPRESENTATIVE, RIGHT, TOP};
 use crate::{Collector, Kind, Ref, Site, Value, WeakSort, Word, Words};
-
-/// A guardian's one field, and a saved registration's children.
-const TOP: usize = 0;
-const LEFT: usize = LINK;
-const RIGHT: usize = KEY;
 
 impl<C: Collector + ?Sized> Heap<C> {
     /// The object that a value is, if it has an identity. Text and numbers have none, nor has a view.
@@ -56,11 +51,32 @@ impl<C: Collector + ?Sized> Heap<C> {
     /// Has a guardian save an object when it dies. A value with no identity never does.
     pub fn guard(&mut self, guardian: Ref, ward: Value, site: Site) -> Result<(), NoRoom> {
         if self.identity(ward).is_some() {
-            let serial = Word::int(2 * self.allocation.size.0 as i64);
-            let fields = [Word::int(0), Word::object(guardian), ward.word, serial];
+            let fields = [Word::int(0), Word::object(guardian), ward.word, self.next_serial()];
             self.weak_object(WeakSort::Registration, fields, true, site)?;
         }
         Ok(())
+    }
+
+    /// The same, but the guardian will return `representative` in the object's place. Until then it keeps the
+    /// representative as it does a saved object, which does not stop another guardian from finding that dead.
+    pub fn guard_as(
+        &mut self,
+        guardian: Ref,
+        ward: Value,
+        representative: Value,
+        site: Site,
+    ) -> Result<(), NoRoom> {
+        if self.identity(ward).is_some() {
+            let representative = self.word_for(representative, site)?;
+            let serial = self.next_serial();
+            let fields = [Word::int(0), Word::object(guardian), ward.word, serial, representative];
+            self.weak_object(WeakSort::Representation, fields, true, site)?;
+        }
+        Ok(())
+    }
+
+    fn next_serial(&self) -> Word {
+        Word::int(2 * self.allocation.size.0 as i64)
     }
 
     fn weak_object<const FIELDS: usize>(
@@ -77,6 +93,7 @@ impl<C: Collector + ?Sized> Heap<C> {
         )?;
         if hides {
             self.memory.list_weak(object, sort);
+            self.start_withholding();
         }
         self.memory.weak.tally.made += 1;
         self.memory.weak.tally.held_strongly += u64::from(is_weak && !hides);
@@ -143,15 +160,16 @@ impl<C: Collector + ?Sized> Heap<C> {
     /// Hands each saved object to its guardian, by ordinary stores, at the end of a pause.
     pub(super) fn deliver_saved(&mut self) {
         while let Some(registration) = self.memory.take_saved() {
-            let [guardian, ward] = [KEY, DATUM].map(|index| {
-                self.memory.hidden(registration, index).expect("a registration was damaged")
-            });
-            let site = self.header(registration).site();
-            for (index, word) in
-                [(LEFT, Word::NIL), (RIGHT, Word::NIL), (DATUM, Word::object(ward))]
-            {
-                self.store(registration, index, word, site);
+            let guardian =
+                self.memory.hidden(registration, KEY).expect("a registration was damaged");
+            let header = self.header(registration);
+            let site = header.site();
+            let index = if header.length() > REPRESENTATIVE { REPRESENTATIVE } else { DATUM };
+            let returned = self.memory.load(registration.field(index));
+            for index in [LEFT, RIGHT].into_iter().chain(REPRESENTATIVE..header.length()) {
+                self.store(registration, index, Word::NIL, site);
             }
+            self.store(registration, DATUM, returned.hidden().unwrap_or(returned), site);
             let others = self.load(guardian, TOP).as_object();
             self.meld(guardian, others, Some(registration), site);
             self.memory.weak.tally.saved += 1;

@@ -23,10 +23,12 @@ impl HeapSize {
     }
 }
 
-/// Invariant: `footprint <= limit + overshoot_ceiling`, and `limit <= size.budget()`.
+/// Invariant: `footprint <= limit + overshoot_ceiling`, and `limit + withheld <= size.budget()`.
 pub(super) struct Budget {
     size: HeapSize,
     limit: Words,
+    /// The part of the budget that is kept for a program to release dead weak objects in.
+    withheld: Words,
     min_headroom: Words,
     overshoot_ceiling: Words,
     footprint: Words,
@@ -44,6 +46,7 @@ impl Budget {
         Budget {
             size,
             limit: limit.words(),
+            withheld: Words(0),
             min_headroom: MIN_HEADROOM.words(),
             overshoot_ceiling: Words(0),
             footprint: Words(0),
@@ -95,9 +98,21 @@ impl Memory {
         (self.budget.limit + self.budget.overshoot_ceiling).saturating_sub(self.footprint())
     }
 
-    /// Whether the limit can rise.
+    /// Whether the limit can rise because more is live. It may be a little under the budget when it cannot, if the
+    /// program has weak objects.
     pub fn can_grow(&self) -> bool {
-        self.limit() < self.budget()
+        self.limit() + self.withheld() < self.budget()
+    }
+
+    pub(crate) fn withheld(&self) -> Words {
+        self.budget.withheld
+    }
+
+    /// Keeps the limit `size` under the budget from now on. That must leave room for the footprint.
+    pub(crate) fn withhold(&mut self, size: Words) {
+        let limit = if self.can_grow() { self.limit() } else { self.budget() };
+        self.budget.withheld = size;
+        self.budget.limit = limit.min(self.budget() - size);
     }
 
     /// The greatest footprint so far.
@@ -172,7 +187,7 @@ impl Memory {
     /// Moves the limit of a heap that resizes itself, within the budget.
     pub(crate) fn set_limit(&mut self, limit: Words) {
         if let HeapSize::UpTo(budget) = self.budget.size {
-            self.budget.limit = limit.min(budget.words());
+            self.budget.limit = limit.min(budget.words() - self.withheld());
         }
     }
 

@@ -35,7 +35,7 @@ pub use reserve::Reserve;
 pub use shared::SharedMemory;
 pub use side_table::SideTable;
 pub use trace_log::Traced;
-pub use work::{Work, WorkList};
+pub use work::{ScratchMeter, Work, WorkList};
 
 /// What released memory holds while a collector is verified. It is no reference and no valid header.
 pub(crate) const POISON: Word = Word(0xdead_dead_dead_dffe);

@@ -128,11 +128,6 @@ impl ObjectSet {
         self.in_use.is_empty()
     }
 
-    fn len(&self) -> usize {
-        let chunks = self.in_use.iter().filter_map(|&number| self.chunks[number].as_ref());
-        chunks.flat_map(|chunk| chunk.bits).map(|bits| bits.count_ones() as usize).sum()
-    }
-
     /// Moves the objects to a set with a meter of its own.
     fn take(&mut self) -> ObjectSet {
         let in_use = std::mem::take(&mut self.in_use);
@@ -223,15 +218,13 @@ impl ObjectStack {
         self.recent
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.recent + self.spilled.len()
-    }
-
     /// How much more than it has been metered for it can take, with a bit for every word that is in use.
     pub(crate) fn room_to_grow(&self, memory: &Memory) -> Bytes {
         let entries = memory.longest_list().saturating_sub(self.places.len());
-        let chunks = (memory.footprint().0 / CHUNK).saturating_sub(self.spilled.metered);
-        Bytes((entries * size_of::<Ref>() + chunks * size_of::<Chunk>()) as u64)
+        let in_use = (memory.footprint() - memory.held_back()).0.div_ceil(CHUNK);
+        let chunks = in_use.saturating_sub(self.spilled.metered);
+        let for_each_chunk = size_of::<Chunk>() + 2 * size_of::<usize>();
+        Bytes((entries * size_of::<Ref>() + chunks * for_each_chunk) as u64)
     }
 
     /// Moves the objects to a stack with a meter of its own.

@@ -54,6 +54,8 @@ pub(crate) struct Occasion {
     pub(crate) allocated: Words,
     /// Whether this collection has asked for a new limit.
     pub(crate) asks_for_limit: bool,
+    /// Whether it has asked for room in which to finish a cycle.
+    pub(crate) asks_for_room: bool,
     /// Whether the program has ever taken a slice.
     pub(crate) has_sliced: bool,
     /// At most how much of their strings the slices hide that a trace in increments has met, if there was one.
@@ -83,8 +85,15 @@ impl Memory {
     }
 
     /// Has slices trimmed and the heap's limit set afresh after this collection, even if it has not judged the whole heap.
+    /// All that it leaves is then taken to be live. If much of that may be garbage, use [`Memory::ask_for_room`].
     pub fn ask_for_new_limit(&mut self) {
         self.occasion.asks_for_limit = true;
+    }
+
+    /// Has the limit of a heap that resizes itself raised after this collection, so that a cycle has room to finish.
+    /// The step depends on the live size that the last cycle found, so garbage does not enlarge it.
+    pub fn ask_for_room(&mut self) {
+        self.occasion.asks_for_room = true;
     }
 
     /// Says that this collection is a wrapper's doing, and that the collector inside refused nothing.

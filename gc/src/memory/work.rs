@@ -14,7 +14,7 @@ pub struct Work {
     pub slots: u64,
     /// Changes to reference counts.
     pub count_changes: u64,
-    /// The most that work lists and remembered sets took at once. It is not charged to the budget.
+    /// The most that work lists, remembered sets and lists of blocks took at once. It is not charged to the budget.
     pub peak_scratch: Bytes,
     scratch: Bytes,
 }
@@ -45,6 +45,11 @@ impl Memory {
         self.note_scratch(Bytes(0));
     }
 
+    /// Says that some of that memory is no longer kept.
+    pub(crate) fn remove_scratch(&mut self, bytes: usize) {
+        self.work.scratch = self.work.scratch - Bytes(bytes as u64);
+    }
+
     /// Does some work whose scratch memory is not to be counted, and returns what that was.
     pub(crate) fn unmetered(&mut self, work: impl FnOnce(&mut Memory)) -> Bytes {
         let before = self.work;
@@ -58,9 +63,24 @@ impl Memory {
         self.thread_use.stack_bytes = self.thread_use.stack_bytes.max(size);
     }
 
-    /// Meters memory outside the heap that is used for a moment, on top of the work lists.
+    /// Meters memory outside the heap that is used for a moment, on top of all that is kept. For memory that is
+    /// kept while other work goes on, use a [`WorkList`] or a [`ScratchMeter`].
     pub fn note_scratch(&mut self, size: Bytes) {
         self.work.peak_scratch = self.work.peak_scratch.max(self.work.scratch + size);
+    }
+}
+
+/// Meters a structure outside the heap that grows and shrinks, such as a table. Keep it with the structure.
+#[derive(Debug, Default)]
+pub struct ScratchMeter {
+    bytes: usize,
+}
+
+impl ScratchMeter {
+    /// Says how many bytes the structure takes from now on.
+    pub fn set(&mut self, memory: &mut Memory, bytes: usize) {
+        memory.remove_scratch(std::mem::replace(&mut self.bytes, bytes));
+        memory.add_scratch(bytes);
     }
 }
 

@@ -17,7 +17,7 @@ use super::SlicePolicy;
 use crate::analysis::Marks;
 use crate::{
     Bytes, Collection, CollectionKind, Collector, Counters, Goal, Header, Kind, Memory, Phase, Ref,
-    Roots, Scope, Span, Store, Traced, Value, Word, Words, Wrapper,
+    Roots, Scope, ScratchMeter, Span, Store, Traced, Value, Word, Words, Wrapper,
 };
 
 /// After a cycle, trimming must be able to free this share of the heap, and more by this share than when it
@@ -29,6 +29,7 @@ pub struct Trimming<C> {
     collector: C,
     fraction: Option<f64>,
     marks: Marks,
+    meter: ScratchMeter,
     strings_trimmed: u64,
     copied: Bytes,
     traced: Words,
@@ -71,6 +72,7 @@ impl<C: Collector> Trimming<C> {
             collector,
             fraction,
             marks: Marks::default(),
+            meter: ScratchMeter::default(),
             strings_trimmed: 0,
             copied: Bytes(0),
             traced: Words(0),
@@ -95,9 +97,11 @@ impl<C: Collector> Trimming<C> {
             .chunk_by(|left, right| left.parent == right.parent)
             .filter_map(|siblings| plan_cut(memory, siblings, fraction, &mut scratch))
             .collect();
-        memory.note_scratch(Bytes(
-            (scratch.len() + size_of_val(&slices[..]) + size_of_val(&cuts[..])) as u64,
-        ));
+        // A slice has at most one range in a cut and one box among the roots, and a cut has one new string.
+        let for_slices =
+            slices.len() * (size_of::<Slice>() + size_of::<Span>() + size_of::<Value>());
+        let for_cuts = cuts.len() * (size_of::<Cut>() + size_of::<Ref>()) + scratch.len();
+        self.meter.set(memory, self.marks.size() + for_slices + for_cuts);
         if cuts.is_empty() {
             return first;
         }
@@ -231,6 +235,7 @@ impl<C: Collector> Wrapper for Trimming<C> {
             return collection;
         }
         let trimmed = self.trim(memory, roots, fraction, collection);
+        self.meter.set(memory, self.marks.size());
         let has_gained = trimmed.occupied.bytes() + occupied / WORTHWHILE <= occupied;
         self.false_hope = if has_gained { Bytes(0) } else { hope };
         trimmed
@@ -255,16 +260,15 @@ fn lone_slices(marks: &mut Marks, memory: &Memory, roots: &mut Roots<'_>) -> (Ve
         }
         _ => marks.shade(value.word),
     };
-    marks.clear();
+    marks.start(memory);
     roots.inspect(|_, value| follow(marks, value, None));
-    // What the collection has left to weak objects is alive, and may hold slices too.
-    memory.listed_weak().for_each(|object| marks.shade(Word::object(object)));
     let mut traced = Words(0);
     while let Some(object) = marks.next_grey() {
         traced += memory.header(object).size();
         if memory.header(object).is(Kind::SliceBox) {
             follow(marks, memory.unbox(Word::slice(object)), Some(object));
         } else {
+            // The program can still read whatever a reachable weak object hides, so its slices must follow too.
             memory.fields(object).for_each(|word| marks.shade(word.hidden().unwrap_or(word)));
         }
     }

@@ -6,6 +6,10 @@ use crate::{Addr, Bytes, Extent, Memory, Word, Words};
 const LEAST: Bytes = Bytes::kib(2);
 const MOST: Bytes = Bytes::kib(32);
 
+/// The bytes that a block takes in its space's lists, outside the heap: an entry in the list of all blocks, and one
+/// in a set of those that are to be swept, reused or evacuated.
+const LIST_ENTRIES: usize = 24;
+
 /// The option that the block-structured spaces read.
 pub const BLOCK_OPTION: OptionSpec = OptionSpec {
     name: "block",
@@ -38,11 +42,13 @@ impl BlockSize {
     /// A new block whose header is zero.
     pub(super) fn acquire(self, memory: &mut Memory, header: Words) -> Option<Addr> {
         let block = memory.acquire_aligned(self.words)?.start;
+        memory.add_scratch(LIST_ENTRIES);
         memory.fill(block, header, Word(0));
         Some(block)
     }
 
     pub(super) fn release(self, memory: &mut Memory, block: Addr) {
+        memory.remove_scratch(LIST_ENTRIES);
         memory.release(Extent { start: block, size: self.words });
     }
 }

@@ -2,16 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use crate::{BitField, Bytes, Memory, Ref};
+use crate::{BitField, Memory, Ref, ScratchMeter};
 
 /// The bits that hold a count. The other two are the collector's.
 const COUNT: BitField = BitField::new("reference count", 0b1_1111);
+
+/// The bytes of a key and its value, in a B-tree whose nodes may be half full.
+const EXCESS_ENTRY: usize = 2 * size_of::<(Ref, u64)>();
 
 /// Exact reference counts.
 #[derive(Debug, Default)]
 pub struct Counts {
     /// What an object has beyond the most that its header holds.
     excess: BTreeMap<Ref, u64>,
+    meter: ScratchMeter,
 }
 
 impl Counts {
@@ -34,7 +38,7 @@ impl Counts {
         let header = memory.header(object);
         if COUNT.get(header) == COUNT.most() {
             *self.excess.entry(object).or_default() += 1;
-            memory.note_scratch(Bytes(16 * self.excess.len() as u64));
+            self.meter.set(memory, EXCESS_ENTRY * self.excess.len());
         } else {
             memory.set_header(object, header.with_bits(header.bits() + 1));
         }

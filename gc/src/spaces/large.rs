@@ -15,6 +15,9 @@ const PLACE: Words = Words(0);
 const SIZE: Words = Words(1);
 const MARK: Words = Words(2);
 
+/// The bytes that an object takes outside the heap: in this space's list, and in a collector's list of young ones.
+const LIST_ENTRIES: usize = 2 * size_of::<Ref>();
+
 fn prefix(object: Ref, field: Words) -> Addr {
     Addr(object.index() - PREFIX.0) + field
 }
@@ -43,6 +46,7 @@ impl LargeSpace {
         memory.store(prefix(object, MARK), Word(0));
         memory.fill(object.0 + size, trailer, Word(0));
         self.objects.push(object);
+        memory.add_scratch(LIST_ENTRIES);
         self.used += size;
         Some(object)
     }
@@ -145,6 +149,7 @@ impl LargeSpace {
         if let Some(&moved) = self.objects.get(place.0 as usize) {
             memory.store(prefix(moved, PLACE), place);
         }
+        memory.remove_scratch(LIST_ENTRIES);
         self.used -= memory.header(object).size();
         memory.release(Extent {
             start: prefix(object, Words(0)),

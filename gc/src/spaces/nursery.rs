@@ -91,6 +91,7 @@ impl Nursery {
     /// Goes on in a page that the caller has acquired. None of it is open.
     pub fn add_page(&mut self, memory: &mut Memory, page: Extent) {
         self.close_page();
+        memory.add_scratch(size_of::<Bump>());
         self.set_flags(memory, page, if self.is_copying { Flag::Copied } else { Flag::Young });
         self.open = Bump::new(Extent { size: Words(0), ..page });
         self.page_end = page.end();
@@ -161,6 +162,7 @@ impl Nursery {
             for object in condemned.large {
                 self.promote_large(memory, object);
             }
+            memory.remove_scratch(size_of_val(&condemned.pages[..]));
             for run in condemned.pages.chunk_by(|page, next| page.end == next.start) {
                 let extent =
                     Extent { start: run[0].start, size: run[run.len() - 1].end - run[0].start };

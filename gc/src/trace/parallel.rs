@@ -3,11 +3,12 @@
 //! A trace begins with a *lead* on the program's thread, which a small heap never gets past. After that, it
 //! is shared out whenever several objects are grey, and taken back when one thread is left with a list.
 //!
-//! Which objects get marked does not depend on the order, but the stack's depth does. So for any number of
-//! threads, one included, only the lead's stack is metered as scratch. If that was still growing, the
-//! stack's bound is charged instead. What the stacks really took is in [`ThreadUse`](crate::ThreadUse).
+//! Which objects get marked does not depend on the order, but the stack's depth does. So the stack is metered
+//! exactly up to the point at which the trace could first be shared, which is the same for any number of threads.
+//! A trace that goes on from there is charged the most that its stack can take, even if it has one thread. What the
+//! stacks really took is in [`ThreadUse`](crate::ThreadUse).
 
-use super::grey::{Grey, PIECE, Stop, Trace, WIDE};
+use super::grey::{Grey, Stop, Trace, WIDE};
 use super::stealing;
 use crate::{Header, Memory, Phase, Ref, SharedMemory, Words};
 
@@ -15,8 +16,6 @@ use crate::{Header, Memory, Phase, Ref, SharedMemory, Words};
 const LEAD: Words = Words(1 << 18);
 /// Under stress, a heap of a few objects is shared out too, so that `check` tries the markers.
 const STRESSED_LEAD: Words = Words(256);
-/// A stack that gains more than this in the lead grows with the heap, and not with one array's piece.
-const GROWING: usize = 2 * PIECE;
 
 /// A space, or several together, that threads can mark at once.
 pub trait ParallelTrace: Trace {
@@ -69,13 +68,10 @@ impl Grey {
         }
         memory.timed(Phase::Trace, |memory| {
             let lead = if memory.is_stressed { STRESSED_LEAD } else { LEAD };
-            let grey_before = self.stack.len();
-            if self.scan_about(memory, space, lead) {
+            if self.scan_about(memory, space, lead) || self.scan_while_narrow(memory, space, WIDE) {
                 return;
             }
-            if self.stack.len() > grey_before + GROWING {
-                memory.note_scratch(self.stack.room_to_grow(memory));
-            }
+            memory.note_scratch(self.stack.room_to_grow(memory));
             let stack_bytes = memory.unmetered(|memory| self.take().finish(memory, space, lead));
             memory.note_stacks(stack_bytes);
         });

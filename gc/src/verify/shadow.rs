@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use super::Finding;
 use crate::analysis::Path;
 use crate::weak::{KEY, SAVED};
-use crate::{
-    Addr, Extent, Header, Kind, Memory, Ref, RootName, Site, Store, WeakSort, Word, Words,
-};
+use crate::{Addr, Extent, Header, Kind, Memory, Ref, RootName, Site, Store, Word, Words};
 
 pub(super) type Id = usize;
 
@@ -150,9 +148,7 @@ impl Shadow {
             None => self.objects.push(object),
         }
         self.by_address.insert(address, id);
-        if WeakSort::of(header) == Some(WeakSort::Registration)
-            && memory.hidden(address, KEY).is_some()
-        {
+        if header.is_registration() && memory.hidden(address, KEY).is_some() {
             self.registrations.insert(
                 memory.serial(address) & !SAVED,
                 Registration { id, was_dead: false, is_saved: false },
@@ -167,7 +163,7 @@ impl Shadow {
         let index = (store.slot - store.owner.field(0)).0;
         object.words[index] = new;
         object.stores.insert(index, store.site);
-        if WeakSort::of(object.header) == Some(WeakSort::Registration) {
+        if object.header.is_registration() {
             self.registrations.remove(&(memory.serial(store.owner) & !SAVED));
         }
         // Trimming gives a box a new range along with a new parent.

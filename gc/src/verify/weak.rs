@@ -78,7 +78,7 @@ impl Walk {
         // A damaged list may have no end.
         let mut found = BTreeMap::new();
         for object in memory.listed_weak().take(shadow.objects.len()) {
-            if WeakSort::of(memory.header(object)) == Some(WeakSort::Registration)
+            if memory.header(object).is_registration()
                 && found.insert(memory.serial(object) & !SAVED, object).is_some()
             {
                 shadow.fail(None, "an object is registered with a guardian twice over".to_owned());

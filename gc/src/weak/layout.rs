@@ -10,8 +10,16 @@ pub(crate) const KEY: usize = 1;
 pub(crate) const DATUM: usize = 2;
 /// Twice the words that had been allocated when a registration was made, plus [`SAVED`].
 pub(crate) const SERIAL: usize = 3;
+/// What a guardian returns in place of the ward, if the registration has such a field.
+pub(crate) const REPRESENTATIVE: usize = 4;
 /// Its ward has been found dead.
 pub(crate) const SAVED: i64 = 1;
+
+/// A guardian's one field, which holds a skew heap of the registrations that it has been handed, and the children
+/// of such a registration.
+pub(crate) const TOP: usize = 0;
+pub(crate) const LEFT: usize = LINK;
+pub(crate) const RIGHT: usize = KEY;
 
 /// The one record tag that a program's types cannot have.
 const TAG: u16 = u16::MAX;
@@ -27,15 +35,22 @@ pub enum WeakSort {
     Ephemeron,
     /// An object that a guardian watches. The program never has one.
     Registration,
+    /// The same, with a representative to return in the object's place.
+    Representation,
 }
 
 impl WeakSort {
     /// The sort of the object with this header, if it is a weak one.
     #[inline]
     pub fn of(header: Header) -> Option<WeakSort> {
-        const ALL: [WeakSort; 4] =
-            [WeakSort::Guardian, WeakSort::Box, WeakSort::Ephemeron, WeakSort::Registration];
+        use WeakSort::*;
+        const ALL: [WeakSort; 5] = [Guardian, Box, Ephemeron, Registration, Representation];
         (header.is(Kind::Record) && header.tag() == TAG).then(|| ALL[header.length() - 1])
+    }
+
+    /// Whether it is a guardian's record of an object, with or without a representative.
+    pub const fn is_registration(self) -> bool {
+        matches!(self, WeakSort::Registration | WeakSort::Representation)
     }
 
     /// The header of such an object.
@@ -49,7 +64,7 @@ impl WeakSort {
             WeakSort::Guardian => "guardian",
             WeakSort::Box => "weak-box",
             WeakSort::Ephemeron => "ephemeron",
-            WeakSort::Registration => "registration",
+            WeakSort::Registration | WeakSort::Representation => "registration",
         }
     }
 
@@ -59,9 +74,17 @@ impl WeakSort {
             WeakSort::Guardian => &["saved"],
             WeakSort::Box => &["link", "target"],
             WeakSort::Ephemeron => &["link", "key", "datum"],
-            WeakSort::Registration => &["left", "right", "object", "serial"],
+            WeakSort::Registration | WeakSort::Representation => {
+                &["left", "right", "object", "serial", "representative"]
+            }
         };
         names[index]
+    }
+}
+
+impl Header {
+    pub(crate) fn is_registration(self) -> bool {
+        WeakSort::of(self).is_some_and(WeakSort::is_registration)
     }
 }
 

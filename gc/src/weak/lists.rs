@@ -111,6 +111,11 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    /// The weak references that have been cleared, and the objects that guardians have saved.
+    pub(crate) fn deaths(&self) -> u64 {
+        self.cleared + self.saved
+    }
+
     pub(crate) fn add_to(&self, counters: &mut Counters) {
         let own = [
             ("weak_objects_made", self.made),

@@ -14,6 +14,6 @@ mod pass;
 mod waiting;
 
 pub use layout::WeakSort;
-pub(crate) use layout::{DATUM, KEY, LINK, SAVED, SERIAL};
+pub(crate) use layout::{DATUM, KEY, LEFT, LINK, REPRESENTATIVE, RIGHT, SAVED, SERIAL, TOP};
 pub(crate) use lists::WeakLists;
 pub use pass::{WeakScope, WeakTracer};

@@ -112,7 +112,8 @@ impl Memory {
             unseen.ephemerons.take_from(memory, &mut shelves.saved);
         });
         let may_wait = unseen.ephemerons.length + unseen.registrations.length;
-        self.weak.pass = Pass { stage: Stage::Ephemerons, unseen, ..Pass::default() };
+        let waiting = std::mem::take(&mut self.weak.pass.waiting);
+        self.weak.pass = Pass { stage: Stage::Ephemerons, unseen, waiting, ..Pass::default() };
         self.open_waiting(may_wait);
     }
 
@@ -196,12 +197,12 @@ impl Memory {
         self.with_unseen(WeakSort::Ephemeron, |list, memory| list.push(memory, object));
     }
 
-    /// Traces an ephemeron's datum or a registration's ward if its key has been reached, and says whether.
+    /// Traces an ephemeron's datum, or a registration's ward and representative, if its key has been reached.
+    /// Says whether it did.
     fn examine(&mut self, tracer: &mut impl WeakTracer, object: Ref) -> bool {
         let sort = sort_of(self, object);
-        let is_saved = sort == WeakSort::Registration && self.serial(object) & SAVED != 0;
-        if sort == WeakSort::Registration && !is_saved && self.weak.pass.stage == Stage::Ephemerons
-        {
+        let is_saved = sort.is_registration() && self.serial(object) & SAVED != 0;
+        if sort.is_registration() && !is_saved && self.weak.pass.stage == Stage::Ephemerons {
             // A pass that was dropped had got further.
             self.with_unseen(sort, |list, memory| list.push(memory, object));
             return false;
@@ -217,9 +218,11 @@ impl Memory {
         };
         let object = self.keep(tracer, object);
         self.redirect(object, KEY, key);
-        if let Some(datum) = self.hidden(object, DATUM) {
-            let datum = self.keep(tracer, datum);
-            self.redirect(object, DATUM, datum);
+        for index in DATUM..sort as usize {
+            if let Some(held) = self.hidden(object, index) {
+                let held = self.keep(tracer, held);
+                self.redirect(object, index, held);
+            }
         }
         if is_saved {
             self.with_shelves(|shelves, memory| shelves.saved.push(memory, object));
@@ -257,10 +260,10 @@ impl Memory {
             self.redirect(object, KEY, key);
             self.shelve(tracer, object, sort);
         } else {
-            for index in KEY..(sort as usize).min(SERIAL) {
+            for index in (KEY..sort as usize).filter(|&index| index != SERIAL) {
                 self.store(object.field(index), Word::CLEARED);
             }
-            self.weak.tally.cleared += u64::from(sort != WeakSort::Registration);
+            self.weak.tally.cleared += u64::from(!sort.is_registration());
         }
     }
 

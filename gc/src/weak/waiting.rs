@@ -5,7 +5,7 @@
 
 use super::layout::{KEY, LINK};
 use super::lists::{link_to, linked};
-use crate::{Bytes, Memory, Ref, Word};
+use crate::{Memory, Ref, Word};
 
 /// The objects for each chain of the table.
 const LOAD: usize = 4;
@@ -40,7 +40,8 @@ impl Memory {
     /// Makes a table for this many objects, or none.
     pub(super) fn open_waiting(&mut self, count: usize) {
         let chains = vec![0; count.div_ceil(LOAD)];
-        self.note_scratch(Bytes(size_of_val(&chains[..]) as u64));
+        self.remove_scratch(size_of_val(&self.weak.pass.waiting.chains[..]));
+        self.add_scratch(size_of_val(&chains[..]));
         self.weak.pass.waiting = Waiting { chains, ..Waiting::default() };
         self.update_watching();
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use gclab_gc::analysis::{Marks, Retention, paths_to_slices};
+use gclab_gc::analysis::{Marks, Retention, for_each_saved, paths_to_slices};
 use gclab_gc::{Header, Kind, Memory, Roots, Site};
 use gclab_record::profile::{Line, PinnedLine, Tally};
 use gclab_vm::{Machine, Place};
@@ -37,6 +37,19 @@ pub(crate) fn live_lines(machine: &mut Machine, memory: &Memory) -> Vec<Line> {
     let mut sites: BTreeMap<Site, Tally> = BTreeMap::new();
     for header in marks.marked().map(|object| memory.header(object)) {
         *sites.entry(machine.maker(header)).or_default() += tally(header);
+    }
+    by_line(machine, sites)
+}
+
+/// The dead objects that wait in guardians, with all that only they keep alive, by the line that registered them.
+pub(crate) fn guarded_lines(machine: &mut Machine, memory: &Memory) -> Vec<Line> {
+    let mut saved = Vec::new();
+    for_each_saved(memory, &mut Roots::new(machine), |registration, size| {
+        saved.push((registration, Tally { objects: 1, bytes: stored(size.bytes()) }));
+    });
+    let mut sites: BTreeMap<Site, Tally> = BTreeMap::new();
+    for (registration, tally) in saved {
+        *sites.entry(machine.maker(registration)).or_default() += tally;
     }
     by_line(machine, sites)
 }

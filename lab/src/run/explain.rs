@@ -94,6 +94,7 @@ fn out_of_memory(lack: OutOfMemory, vm: &mut dyn AnyVm, settings: &Settings) -> 
     let lines = census::live_lines(machine, heap.memory());
     let Tally { objects, bytes: live } = census::total(&lines);
     let pinned = census::pinned_lines(machine, heap.memory(), 0);
+    let guarded = census::guarded_lines(machine, heap.memory());
     let budget = settings.heap.budget();
     let reason = match lack.reason {
         _ if !settings.spec.collector.reclaims => "this collector frees nothing",
@@ -109,11 +110,12 @@ fn out_of_memory(lack: OutOfMemory, vm: &mut dyn AnyVm, settings: &Settings) -> 
         "out of memory: {reason}\n  \
          asked for  {}\n  \
          live       {live} in {objects} object(s)\n  \
-         budget     {budget} under `{}`, copy reserve and side tables included{}{}{}\nthe program was{}",
+         budget     {budget} under `{}`, copy reserve and side tables included{}{}{}{}\nthe program was{}",
         lack.requested,
         settings.spec,
         waste(heap, live, lack, settings),
         largest_lines(&lines, live),
+        guardian_advice(&guarded, live),
         slice_advice(&pinned, live, settings.slices),
         machine.backtrace(),
     )
@@ -156,6 +158,19 @@ fn largest_lines(lines: &[Line], live: Bytes) -> String {
             .to_owned()
     };
     heading.to_owned() + &lines.iter().take(LINES).map(line).collect::<String>()
+}
+
+/// Empty unless dead objects that wait in guardians are most of the live heap.
+fn guardian_advice(lines: &[Line], live: Bytes) -> String {
+    let Tally { objects, bytes } = census::total(lines);
+    if bytes.0 * 2 <= live.0 {
+        return String::new();
+    }
+    format!(
+        "\nthe heap is full of dead guarded objects: {objects} of them wait in guardians and hold {bytes}, \
+         most of it registered at {}\n  take them from the guardian more often; none is freed until it is taken",
+        lines[0].place,
+    )
 }
 
 /// Empty unless slices pin most of the live heap.

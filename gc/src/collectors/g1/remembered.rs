@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::spaces::{FIRST_CANDIDATE, SURVIVOR, Spaces};
 use crate::spaces::Turn;
-use crate::{Addr, Bytes, Extent, Memory, ObjectSet, Phase, Ref, Words};
+use crate::{Addr, Extent, Memory, ObjectSet, Phase, Ref, ScratchMeter, Words};
 
 /// Whether a slot must be remembered if it refers to `target`. Otherwise its own object is copied first, and
 /// the copy is scanned. All young regions go together.
@@ -31,6 +31,7 @@ pub(super) struct Remembered {
     candidates: VecDeque<Candidate>,
     evacuated: u32,
     entries: usize,
+    meter: ScratchMeter,
     /// What building the sets has yet to scan: regions, humongous objects, and the rest of one of each.
     unscanned: Vec<Extent>,
     unscanned_large: Vec<Ref>,
@@ -55,10 +56,15 @@ impl Remembered {
             Some(rank) => {
                 self.candidates[(rank - self.evacuated) as usize].slots.push(slot);
                 self.entries += 1;
-                memory.note_scratch(Bytes((self.entries * size_of::<Addr>()) as u64));
+                self.meter_entries(memory);
             }
             None => self.dirty(memory, slot),
         }
+    }
+
+    /// Meters the slots that the candidates have now.
+    pub(super) fn meter_entries(&mut self, memory: &mut Memory) {
+        self.meter.set(memory, self.entries * size_of::<Addr>());
     }
 
     #[cold]

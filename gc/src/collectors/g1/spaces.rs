@@ -62,9 +62,10 @@ impl Spaces {
         self.young().all + self.promoted.load().all + self.in_judged + self.large.used()
     }
 
+    /// What only marking can reclaim.
     pub(super) fn old_footprint(&self) -> Words {
         (self.regions.footprint() + self.large.used())
-            .saturating_sub(self.young().all + self.new_large)
+            .saturating_sub(self.young().all + self.fresh.size())
     }
 
     fn allocated(&self) -> Words {

@@ -19,8 +19,7 @@ pub struct MaturePages {
 
 impl Mature for MaturePages {
     const NAME: &'static str = "generational";
-    const SUMMARY: &'static str =
-        "copying nursery with ageing over a semispace old space; remembered set and cards";
+    const SUMMARY: &'static str = "nursery over semispace; ageing, a remembered set and cards";
     const OPTIONS: &'static [OptionSpec] = &young_options![PAGE_OPTION];
 
     fn new(memory: &mut Memory, options: &Options) -> MaturePages {

@@ -3,8 +3,8 @@
 use super::decrements::Decrements;
 use super::heap::{COUNT, CountedHeap, is_old};
 use crate::{
-    Addr, Counters, Memory, ObjectSet, ObjectStack, Phase, PrefetchQueue, Ref, Roots, Store, Trace,
-    WeakScope, WeakTracer, Words,
+    Addr, Bytes, Counters, Memory, ObjectSet, ObjectStack, Phase, PrefetchQueue, Ref, Roots, Store,
+    Trace, WeakScope, WeakTracer, Words,
 };
 
 #[derive(Debug, Default)]
@@ -158,6 +158,7 @@ impl Logs {
             |memory: &Memory, object: Ref| memory.header(object).forwarded().unwrap_or(object);
         self.revise_due(memory, |memory, object| Some(moved(memory, object)));
         let roots: Vec<_> = std::iter::from_fn(|| self.roots.pop()).collect();
+        memory.note_scratch(Bytes(size_of_val(&roots[..]) as u64));
         for object in roots {
             self.roots.insert(memory, moved(memory, object));
         }

@@ -38,6 +38,7 @@ impl MarkCompact {
             is_lifted: (0..top.0.div_ceil(CHUNK.0)).map(|_| AtomicBool::new(false)).collect(),
         };
         let buffers = vec![Vec::new(); self.grey.threads()];
+        memory.note_stacks((CHUNK * buffers.len()).bytes());
         let slots = memory.share_out(buffers, |worker, buffer| slide.work(worker, buffer));
 
         let in_place = self.settled - Addr(0);

@@ -67,7 +67,12 @@ pub(super) fn guardian<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
 pub(super) fn guard<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
     scope.on_heap(|machine, heap, given| {
         let guardian = expect(heap, given[0], &[WeakSort::Guardian], "a guardian")?;
-        heap.guard(guardian, given[1], machine.site())?;
+        match given.get(2) {
+            Some(&representative) => {
+                heap.guard_as(guardian, given[1], representative, machine.site())?
+            }
+            None => heap.guard(guardian, given[1], machine.site())?,
+        }
         Ok(Value::NIL)
     })
 }
