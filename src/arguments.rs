@@ -6,8 +6,13 @@ use std::time::Duration;
 use clap::Args;
 use gclab_gc::{Bytes, HeapSize};
 use gclab_lab::Error;
-use gclab_lab::run::{Input, Job, Program, Registry, Settings, heap_size, time_limit};
+use gclab_lab::run::{
+    Input, Job, OVERFLOW_MESSAGE, Program, Registry, Settings, has_overflowed, heap_size,
+    run_in_child, time_limit,
+};
 use gclab_vm::limits;
+
+use crate::failure::{Failure, Status};
 
 /// One program and what it is given.
 #[derive(Args)]
@@ -38,6 +43,20 @@ impl JobArguments {
             ("--input", self.input.is_some()),
             ("--seed", self.seed != Job::DEFAULT_SEED),
         ]
+    }
+
+    /// For a user's program in Rust, hands the whole command to a child process and exits as that does, so that a
+    /// stack overflow gets a message. The built-in ones recurse only through steps, at which the stack is checked.
+    pub(crate) fn survive_overflow(&self, registry: &Registry) -> Result<(), Failure> {
+        if !registry.has_added_program(&self.program) {
+            return Ok(());
+        }
+        let Some(status) = run_in_child()? else { return Ok(()) };
+        match status.code() {
+            Some(code) => std::process::exit(code),
+            None if has_overflowed(status) => Err(Status::Fault.because(OVERFLOW_MESSAGE)),
+            None => Err(Status::Fault.because(format!("the process died ({status})"))),
+        }
     }
 
     pub(crate) fn open(&self, registry: &Registry) -> Result<Job, Error> {

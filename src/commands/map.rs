@@ -54,6 +54,7 @@ fn budget(text: &str) -> Result<Budget, Error> {
 
 impl Map {
     pub(crate) fn run(self, registry: &Registry) -> Result<(), Failure> {
+        self.job.survive_overflow(registry)?;
         let job = self.job.open(registry)?;
         let panes = self.panes(registry)?;
         let flags = [(Kind::Map, &Some(self.out.clone()))];

@@ -46,6 +46,7 @@ impl Profiling {
             )?;
             return snapshot::profile(name, self.top, &self.json);
         }
+        self.job.survive_overflow(registry)?;
         let job = self.job.open(registry)?;
         let settings = self.limits.settings(registry, &self.gc)?;
         let flags = [

@@ -97,6 +97,8 @@ impl Run {
     pub(crate) fn run(self, registry: &Registry) -> Result<(), Failure> {
         if self.child {
             become_child();
+        } else {
+            self.job.survive_overflow(registry)?;
         }
         let mut settings = self.limits.settings(registry, &self.gc)?;
         settings.heap = self.heap.map_or(settings.heap, HeapSize::Fixed);

@@ -5,6 +5,7 @@ mod lisp;
 #[path = "../../examples/interpreter/syntax.rs"]
 mod syntax;
 
+use gclab::rust::{Declaration, Gc, Mutator, Program, Result};
 use gclab::{Compiled, Registry};
 
 use crate::harness::{Desk, Ran};
@@ -18,8 +19,34 @@ pub fn registry() -> Option<Registry> {
     let registry = Registry::builtin().with::<Semispace>();
     Some(match &*std::env::var(AS_EXAMPLE).ok()? {
         "all" => registry.with_program(Compiled::from(lisp::Lisp).under::<Semispace>()),
+        "endless" => registry.with_program(Compiled::shared(Endless)),
         _ => registry.with_program(lisp::Lisp),
     })
+}
+
+/// Recurses for ever, and never calls the mutator.
+struct Endless;
+
+impl Program for Endless {
+    fn declare(&self) -> Declaration {
+        Declaration::new("endless", "")
+    }
+
+    fn run<C: Gc>(&self, mutator: &mut Mutator<C>) -> Result<()> {
+        fn depth(from: u64) -> u64 {
+            if from == u64::MAX { 0 } else { std::hint::black_box(depth(from + 1)) + 1 }
+        }
+        writeln!(mutator, "{}", depth(0))
+    }
+}
+
+pub fn a_stack_overflow_gets_a_message_and_a_status() {
+    let desk = Desk::new();
+    for command in ["run --max-stack 1M", "profile --max-stack 1M", "map --max-stack 1M", "compare"]
+    {
+        example(&desk, "endless", &format!("{command} endless"))
+            .expect(1, &["the program overflowed its stack"]);
+    }
 }
 
 fn example(desk: &Desk, compiled_for: &str, line: &str) -> Ran {

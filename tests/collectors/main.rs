@@ -53,6 +53,10 @@ fn main() -> ExitCode {
             "programs_in_rust_run_under_ones_own_collector",
             interpreter::programs_in_rust_run_under_ones_own_collector,
         ),
+        test(
+            "a_stack_overflow_gets_a_message_and_a_status",
+            interpreter::a_stack_overflow_gets_a_message_and_a_status,
+        ),
         test("a_failure_is_shrunk_and_reproduces", a_failure_is_shrunk_and_reproduces),
         test(
             "a_sweep_says_who_watched_weak_objects_and_who_held_them",

@@ -17,6 +17,7 @@ use super::command::run_arguments;
 use super::company::Company;
 use super::host::{Executable, leave_out_digest};
 use super::job::Job;
+use super::overflow::{OVERFLOW_MESSAGE, has_overflowed};
 use super::settings::Settings;
 use super::stored::blank_record;
 use crate::error::Error;
@@ -25,7 +26,7 @@ use crate::error::Error;
 const POLL: Duration = Duration::from_millis(100);
 
 /// The exit statuses of a shell's interrupted command, and of a command with bad arguments.
-const INTERRUPTED: i32 = 130;
+pub(super) const INTERRUPTED: i32 = 130;
 const BAD_USAGE: i32 = 2;
 /// That of a command that ran out of memory.
 const NO_MEMORY: i32 = 3;
@@ -166,6 +167,9 @@ impl Children {
             let said = said();
             if status.code() == Some(BAD_USAGE) {
                 return Err(Error::NotStarted(said));
+            }
+            if job.program.rust.is_some() && has_overflowed(status) {
+                return Ok(failed(Outcome::Fault, OVERFLOW_MESSAGE.to_owned()));
             }
             // This is how Rust's own allocator gives up.
             if said.starts_with("memory allocation of") {

@@ -180,6 +180,11 @@ impl Registry {
         self.program_names().any(|known| known.eq_ignore_ascii_case(name))
     }
 
+    /// Whether a word is the name of a program in Rust that was added with [`Registry::with_program`].
+    pub fn has_added_program(&self, name: &str) -> bool {
+        self.has_program(name) && !Registry::builtin().has_program(name)
+    }
+
     /// Opens a program that was added or is built in, by name, or else a file.
     pub fn open(&self, name: &str) -> Result<Program, Error> {
         let Some(found) = self.programs.iter().find(|known| known.name.eq_ignore_ascii_case(name))

@@ -35,6 +35,8 @@ impl Program for Cases {
             "prefixes" => prefixes(mutator),
             "recover" => recover(mutator),
             "deep" => deep(mutator, 200_000).map(drop),
+            "deep-again" => deep_again(mutator),
+            "deep-with-no-roots" => scopes(mutator, 200_000).map(drop),
             mistake => make(mutator, mistake),
         }
     }
@@ -248,11 +250,25 @@ fn deep<C: Gc>(mutator: &mut Mutator<C>, depth: i64) -> Result<Root> {
     mutator.record(PAIR, (mine, rest))
 }
 
+/// The table of roots has room to spare by the time of the recursion.
+fn deep_again<C: Gc>(mutator: &mut Mutator<C>) -> Result<()> {
+    drop((0..500_000).map(|number| mutator.root(number)).collect::<Vec<_>>());
+    deep(mutator, 200_000).map(drop)
+}
+
+fn scopes<C: Gc>(mutator: &mut Mutator<C>, depth: i64) -> Result<i64> {
+    let mine = mutator.scope().int(depth)?;
+    Ok(if depth == 0 { 0 } else { std::hint::black_box(scopes(mutator, depth - 1)?) + mine })
+}
+
 #[test]
 fn a_program_recurses_as_deep_as_its_limit() {
     assert_eq!(quietly(&case("deep"), &settings("immix")).counters["objects_allocated"], 400_002);
-    let ended = quietly(&case("deep"), &Settings { max_stack: Bytes::mib(1), ..settings("immix") });
-    assert!(ended.message.unwrap().starts_with("stack limit"));
+    for name in ["deep", "deep-again", "deep-with-no-roots"] {
+        let ended =
+            quietly(&case(name), &Settings { max_stack: Bytes::mib(1), ..settings("immix") });
+        assert!(ended.message.unwrap().starts_with("stack limit"), "{name}");
+    }
 }
 
 fn make<C: Gc>(mutator: &mut Mutator<C>, mistake: &str) -> Result<()> {
