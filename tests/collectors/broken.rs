@@ -1,5 +1,7 @@
 //! Collectors with one deliberate mistake each, chosen by `broken:mistake=N`.
 
+use std::collections::HashMap;
+
 use gclab::gc::collectors::*;
 use gclab::gc::options::{OptionKind, OptionSpec, Options};
 use gclab::gc::parts::{Barrier, CardBarrier, Scan};
@@ -43,6 +45,8 @@ pub enum Mistake {
     LeaksRarely,
     LeaksReserve,
     BarrierWearsOut,
+    StampOutlastsCollection,
+    StampWraps,
     CountsNoCopies,
     CountsHalfTheMarks,
     CountsTwice,
@@ -105,6 +109,8 @@ pub const MISTAKES: &[(Mistake, &str, &str)] = &[
     (Mistake::LeaksRarely, "long-run", "memory leaks"),
     (Mistake::LeaksReserve, "long-run", "live data did not fill the heap"),
     (Mistake::BarrierWearsOut, "long-run", "stored by"),
+    (Mistake::StampOutlastsCollection, "long-run", "stored by"),
+    (Mistake::StampWraps, "long-run", "stored by"),
     (Mistake::CountsNoCopies, "sharing", "its work is not counted: it moved"),
     (Mistake::CountsHalfTheMarks, "sharing", "its work is not counted"),
     (Mistake::CountsTwice, "sharing", "its work is overcounted"),
@@ -137,6 +143,11 @@ pub struct Broken {
     mistake: Mistake,
     inner: Box<dyn Collector>,
     full_collections: u64,
+    /// The pauses so far, and the number of the last full one.
+    pauses: u64,
+    last_full: u64,
+    /// For the site of each object that has been stored to, the pauses and the full ones before its last store.
+    stamps: HashMap<u32, (u64, u64)>,
     kept: Vec<Value>,
     leaked: Reserve,
 }
@@ -175,6 +186,7 @@ impl Plan for Broken {
             | Mistake::MinorCalledFull
             | Mistake::ReportsTwiceAfterMinor
             | Mistake::BarrierWearsOut => boxed::<Generational>(memory),
+            Mistake::StampOutlastsCollection | Mistake::StampWraps => boxed::<StickyImmix>(memory),
             Mistake::StickyNoBarrier | Mistake::StickyNoBulkBarrier => boxed::<StickyImmix>(memory),
             Mistake::G1NoSnapshotBarrier
             | Mistake::G1NoRememberingBarrier
@@ -219,7 +231,16 @@ impl Plan for Broken {
                 to: spaces::Bump::default(),
             }),
         };
-        Broken { mistake, inner, full_collections: 0, kept: Vec::new(), leaked: Reserve::default() }
+        Broken {
+            mistake,
+            inner,
+            full_collections: 0,
+            pauses: 0,
+            last_full: 0,
+            stamps: HashMap::new(),
+            kept: Vec::new(),
+            leaked: Reserve::default(),
+        }
     }
 }
 
@@ -245,7 +266,19 @@ impl Wrapper for Broken {
 
     fn on_write_barrier(&mut self, memory: &mut Memory, store: Store) {
         use Mistake::*;
+        let now = (self.pauses, self.full_collections);
+        let before = self.stamps.insert(memory.header(store.owner).site().0, now);
         let store = match self.mistake {
+            StampOutlastsCollection
+                if self.full_collections >= 256
+                    && self.pauses == self.last_full
+                    && before.is_some_and(|(pauses, _)| pauses + 1 == self.pauses) =>
+            {
+                return;
+            }
+            StampWraps if before.is_some_and(|(_, full)| full + 256 == self.full_collections) => {
+                return;
+            }
             BarrierWearsOut if self.full_collections >= 256 => return,
             NoBarrier | GenImmixNoBarrier | NoSnapshotBarrier | NoCountingBarrier
             | StickyNoBarrier | LxrNoBarrier => return,
@@ -278,7 +311,11 @@ impl Wrapper for Broken {
         let mut said =
             roots.with_extra(&mut self.kept, |roots| self.inner.collect(memory, roots, inner_goal));
         let after = memory.work();
-        self.full_collections += u64::from(said.kind == CollectionKind::Full);
+        self.pauses += 1;
+        if said.kind == CollectionKind::Full {
+            self.full_collections += 1;
+            self.last_full = self.pauses;
+        }
         match self.mistake {
             HidesCollections | HidesSweeps => said.kind = CollectionKind::Nothing,
             MinorCalledFull if goal == Goal::Full => said.kind = CollectionKind::Full,

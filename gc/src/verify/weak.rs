@@ -75,9 +75,9 @@ impl Walk {
         if shadow.registrations.is_empty() {
             return;
         }
-        // A damaged list may have no end.
+        // A damaged list may have no end. A sound one may be longer than the shadow, since it has dead objects too.
         let mut found = BTreeMap::new();
-        for object in memory.listed_weak().take(shadow.objects.len()) {
+        for object in memory.listed_weak().take(memory.footprint().0) {
             if memory.header(object).is_registration()
                 && found.insert(memory.serial(object) & !SAVED, object).is_some()
             {

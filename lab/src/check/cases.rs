@@ -58,6 +58,11 @@ const EVERY_WAY: &[Trial] = &[
     TIGHT,
 ];
 const UNSTRESSED: &[Trial] = &[PLAIN, TIGHT];
+const TRIMMING: &[Trial] = &[
+    Trial { slices: POLICIES[1], ..PLAIN },
+    Trial { slices: POLICIES[1], room: Room::Tight(Bytes::kib(256)), ..PLAIN },
+    Trial { slices: POLICIES[1], stress: Some(61), ..PLAIN },
+];
 const UNVERIFIED: &[Trial] = &[Trial { verify: false, ..PLAIN }];
 const RECLAIMING: &[Trial] =
     &[Trial { room: Room::Reclaiming(Bytes::mib(16)), verify: false, ..PLAIN }];
@@ -98,6 +103,8 @@ patterns! {
     "datum-holds-key" EVERY_WAY,
     "guardian-cycle" EVERY_WAY,
     "guarded-again" EVERY_WAY,
+    "representatives" EVERY_WAY,
+    "weak-slices" TRIMMING,
 }
 
 /// The named patterns, and then `random` programs with seeds from `first_seed` up.

@@ -54,6 +54,7 @@ const STEPS: &[(&str, &[u32])] = &[
     ("mov r0, X; call 1, weak-box; mov W, r0", &[]),
     ("mov r0, X; mov r1, X; call 2, ephemeron; mov E, r0", &[]),
     ("mov r0, G; mov r1, X; call 2, guard", &[]),
+    ("mov r0, G; mov r1, X; mov r2, X; call 3, guard", &[]),
     ("mod r0, round, 3; bne r0, 0, @; call 0, guardian; mov G, r0; @':", &[]),
     ("mov r0, W; call 1, weak-key; set limbo, #, r0", &[0, 1]),
     ("mov r0, E; call 1, weak-datum; set limbo, #, r0", &[1, 2]),
