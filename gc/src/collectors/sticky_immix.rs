@@ -3,7 +3,8 @@
 //! There is no nursery: new objects go into the free lines among the old ones. A minor collection leaves all
 //! marks set, so its trace stops at old objects, and starts from the roots and the slots that the barrier
 //! remembered. It copies the young survivors while there are clean blocks, and marks the rest where they are.
-//! So no reserve need cover them. A full collection is that of `immix`.
+//! So no reserve need cover them. A full collection is that of `immix`. It comes once the old objects have taken half
+//! of the room, or the free lines lie in holes that are too small for the program.
 //!
 //! Departures from the paper: those of `immix`, and large arrays are remembered a card at a time.
 //!
@@ -29,8 +30,8 @@ const MINOR_OPTION: OptionSpec = OptionSpec {
     help: "off makes every collection full, so that only the barrier sets it apart from immix",
 };
 
-/// A collection is full once the program could allocate under 1/4 of what it could after the last full one.
-const LEAST_SHARE: usize = 4;
+/// The heap is too fragmented for minor collections once the program can use under 1/8 of its free lines.
+const LEAST_USABLE_SHARE: usize = 8;
 
 /// The `sticky-immix` collector.
 pub struct StickyImmix {
@@ -44,9 +45,9 @@ pub struct StickyImmix {
     growth: OldGrowth,
     has_minor_collections: bool,
     is_full_due: bool,
-    /// The allocation total at the last collection, and the most allocated between two since the last full one.
+    /// The allocation total at the last collection, and the size of the free lines and blocks that it left.
     allocated: Words,
-    longest_interval: Words,
+    room: Words,
     barrier_hits: u64,
 }
 
@@ -74,7 +75,7 @@ impl Plan for StickyImmix {
             has_minor_collections: options.choice(MINOR_OPTION.name) == "on",
             is_full_due: false,
             allocated: Words(0),
-            longest_interval: Words(0),
+            room: Words(0),
             barrier_hits: 0,
         }
     }
@@ -108,7 +109,8 @@ impl Collector for StickyImmix {
 
     fn collect(&mut self, memory: &mut Memory, roots: &mut Roots<'_>, goal: Goal) -> Collection {
         self.headroom.give_up(memory);
-        self.is_full_due |= self.is_short_of_usable_room(memory);
+        // The heap's last resort evacuates for as long as that frees blocks, which is the cure.
+        let goal = if self.is_fragmented(memory) { Goal::Full } else { goal };
         let collection = if goal == Goal::Full || self.is_full_due || !self.has_minor_collections {
             self.collect_all(memory, roots, goal)
         } else {
@@ -122,11 +124,12 @@ impl Collector for StickyImmix {
         let taken = self.lines.lines_in_use() + self.large.used();
         if collection.kind == CollectionKind::Full {
             self.growth.restart(taken);
-            self.longest_interval = Words(0);
         }
         self.is_full_due = self.growth.is_due(memory, taken);
         let regions = Regions { lines: &mut self.lines, large: &mut self.large };
         self.headroom.set_up_to(memory, regions.headroom(memory, goal));
+        self.allocated = memory.allocated();
+        self.room = memory.limit().saturating_sub(taken + self.headroom.size());
         collection
     }
 
@@ -148,11 +151,9 @@ fn is_old(memory: &Memory, object: Ref) -> bool {
 impl StickyImmix {
     /// Free lines count as room, but their holes may be too small for the program's objects, and minor collections
     /// cannot join them. So this goes by how much the program really allocated before the heap was full.
-    fn is_short_of_usable_room(&mut self, memory: &Memory) -> bool {
-        let before = std::mem::replace(&mut self.allocated, memory.allocated());
-        let interval = self.allocated - before;
-        self.longest_interval = self.longest_interval.max(interval);
-        memory.refused().is_some() && interval * LEAST_SHARE < self.longest_interval
+    fn is_fragmented(&self, memory: &Memory) -> bool {
+        let used = memory.allocated() - self.allocated;
+        memory.refused().is_some_and(|refused| (used + refused) * LEAST_USABLE_SHARE < self.room)
     }
 
     #[cold]

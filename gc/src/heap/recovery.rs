@@ -8,6 +8,8 @@ use crate::{Bytes, Cause, Collection, CollectionKind, Collector, Goal, RootSet, 
 const FUTILE_RATIO: usize = 50;
 /// This many futile collections in a row, in a heap that cannot grow, end the run.
 const MAX_FUTILE: u32 = 5;
+/// After this many, the collector is asked for its last resort, which may compact or drop floating garbage.
+const FUTILE_BEFORE_FULL: u32 = 2;
 /// Room for a request, its copy reserve, and what either loses to rounding.
 const HEADROOM_PER_REQUEST: usize = 3;
 
@@ -137,7 +139,8 @@ impl<C: Collector + ?Sized> Heap<C> {
             }
         }
         let cause = if is_native { Cause::NativeRetry } else { Cause::Allocation };
-        let goal = if recovery.collected { Goal::Full } else { Goal::Step };
+        let is_failing = recovery.collected || self.progress.futile >= FUTILE_BEFORE_FULL;
+        let goal = if is_failing { Goal::Full } else { Goal::Step };
         recovery.limit = self.memory.limit();
         let collection = self.pause(roots, goal, cause, Some(refused), headroom)?;
         if recovery.collected_fully && collection.kind != CollectionKind::Full {

@@ -9,6 +9,10 @@ use crate::{Cause, Collection, CollectionKind, Collector, Memory, Phase, Roots, 
 /// reason to give it more.
 const MOST_OVERHEAD: usize = 4;
 
+/// A heap that is kept from growing by a backlog is too cramped once the program has under 1/4 of the least
+/// headroom. It then gets twice that, which leaves a margin against the next such step.
+const CRAMPED_SHARE: usize = 4;
+
 pub(super) struct Sizer {
     rule: Box<dyn HeapSizing>,
     backlog: Backlog,
@@ -112,23 +116,23 @@ impl<C: Collector + ?Sized> Heap<C> {
         };
         sizer.allocated = self.allocation.size;
         sizer.instructions = instructions;
-        let least = in_use + least_headroom;
-        let mut limit = sizer.rule.limit(facts).max(least);
+        let mut limit = sizer.rule.limit(facts).max(in_use + least_headroom);
 
         sizer.backlog.note(facts.allocated, self.memory.weak.tally.deaths());
         if sizer.backlog.might_be(occupied + roots) {
+            limit = limit.min(sizer.limit.max(least_headroom));
             // Free cells and lines count in the footprint, and a counting collector frees more after its cycle. So
-            // the least headroom is added only if the program is seen to lack it, or the heap would creep up.
-            let kept = sizer.limit.max(least_headroom);
-            let room = kept.saturating_sub(footprint).max(freed);
-            let lacks_room = facts.allocated < least_headroom
-                || kind == CollectionKind::Full && room < least_headroom;
-            limit = limit.min(kept).max(if lacks_room { least } else { Words(0) });
+            // room is added only if the program is seen to lack it, or the heap would creep up.
+            let room = limit.saturating_sub(footprint).max(freed);
+            let too_little = least_headroom / CRAMPED_SHARE;
+            if facts.allocated < too_little || kind == CollectionKind::Full && room < too_little {
+                limit = limit.max(in_use + too_little * 2);
+            }
         }
-        sizer.limit = limit.max(footprint + headroom);
-        sizer.room = sizer.limit - in_use;
+        sizer.limit = limit;
+        sizer.room = limit.saturating_sub(in_use);
         self.withhold_again(freed, headroom);
-        self.memory.set_limit(self.sizer.limit);
+        self.memory.set_limit(limit.max(footprint + headroom));
     }
 
     /// Raises the limit in the middle of a cycle, when nothing new is known of the live size.

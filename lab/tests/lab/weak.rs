@@ -13,7 +13,7 @@ use crate::harness::*;
 
 #[test]
 fn programs_print_what_chez_scheme_prints_under_every_collector_and_policy() {
-    for name in ["references", "guardians", "tables"] {
+    for name in ["references", "guardians", "representatives", "tables"] {
         let job = job(&format!("tests/weak/{name}.scm"));
         let expected = std::fs::read_to_string(format!("tests/weak/{name}.out")).unwrap();
         let policies = ["share", "copy", "trim"].iter().cycle();
@@ -96,6 +96,35 @@ fn tables_take_linear_work_with_records_as_keys_and_with_keys_that_die() {
         });
         assert!(large < 20 * small, "{make}: {small} and {large}");
     }
+}
+
+#[test]
+fn counting_a_weak_table_is_linear_though_every_minor_collection_clears_entries() {
+    let [small, large] = [3000, 30_000].map(|count| {
+        let job = scheme(&format!(
+            "(define table (make-weak-hash-table)) (define kept '())
+            (do ((i 0 (+ i 1))) ((= i {count}))
+              (set! kept (cons (list i) kept)) (hash-table-set! table (car kept) i) (hash-table-set! table (list i) i)
+              (hash-table-count table))
+            (collect-garbage) (display (hash-table-count table))"
+        ));
+        let finished = quietly(&job, &settings("generational:nursery=16K"));
+        assert_printed(&finished, &count.to_string(), "the count after a forced collection");
+        finished.counters["instructions"]
+    });
+    assert!(large < 12 * small, "{small} and {large}");
+}
+
+#[test]
+fn the_count_of_a_large_weak_table_falls_with_no_forced_collection() {
+    let job = scheme(
+        "(define table (make-weak-hash-table)) (define keys (map list (make-list 1000 0)))
+        (for-each (lambda (key) (hash-table-set! table key 0)) keys)
+        (display (hash-table-count table)) (set! keys #f)
+        (do () ((= 0 (hash-table-count table))) (make-vector 100))",
+    );
+    let settings = Settings { max_instructions: Some(5_000_000), ..settings("mark-sweep") };
+    assert_printed(&quietly(&job, &settings), "1000", "a program that waits for the count");
 }
 
 /// Twenty vectors of 80,008 bytes pass through `hold`, with a key that `kept` has or has not.

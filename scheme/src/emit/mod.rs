@@ -28,11 +28,11 @@ const RECORDS: &str = "\
 .record end-of-file()
 .record input-port(text, position, open, source, base, folds)
 .record output-port(buffer, filled, open)
-.record hash-table(buckets, count, hash, same, cursor, canary)
+.record hash-table(buckets, count, hash, same, cursor, swept)
 .record table-entry(next, hash, key, value)
 .record strong-box(target)
 .record strong-ephemeron(key, datum)
-.record representative(value)";
+.record sweep(canary, forced, time)";
 
 pub(crate) fn emit(program: &Program, sources: &Sources) -> String {
     let files: Vec<_> = sources.files().map(|file| (&*file.name, &*file.text)).collect();
