@@ -8,7 +8,7 @@ use gclab_record::folder::{Batch, Manifest, all_batches};
 use gclab_record::{FileError, Outcome, Record, file};
 use gclab_reports::bundle::{self, CHARTS, PAGE};
 use gclab_reports::drift::Drift;
-use gclab_reports::{Analysis, Results};
+use gclab_reports::{Analysis, Results, terminal};
 
 use crate::console;
 use crate::failure::Failure;
@@ -45,6 +45,8 @@ pub(crate) fn read_results(paths: &[PathBuf]) -> Result<Results, FileError> {
 
 fn add_manifest(results: &mut Results, manifest: Manifest, path: &Path) {
     results.baseline.get_or_insert(manifest.baseline);
+    results.collectors.extend(manifest.collectors);
+    results.programs.extend(manifest.programs);
     results.expect_variants(manifest.variants);
     for command in manifest.kept.map(|kept| kept.command).into_iter().chain([manifest.command]) {
         if !results.commands.contains(&command) {
@@ -59,14 +61,15 @@ fn add_manifest(results: &mut Results, manifest: Manifest, path: &Path) {
     }
 }
 
-/// Writes a report into a folder, and prints its tables and findings.
-pub(crate) fn publish(results: &Results, folder: &Path) -> Result<(), Failure> {
+/// Writes a report into a folder, and prints its answer, with the findings and tables if they are wanted.
+pub(crate) fn publish(results: &Results, folder: &Path, has_tables: bool) -> Result<(), Failure> {
     let analysis = Analysis::new(results);
     file::create_folder(&folder.join(CHARTS))?;
     for (name, contents) in bundle::files(&analysis) {
         file::write_bytes(&folder.join(name), contents)?;
     }
-    console::print(&gclab_reports::terminal::comparison(&analysis))?;
+    let text = if has_tables { terminal::comparison_with_tables } else { terminal::comparison };
+    console::print(&text(&analysis))?;
     console::note(&format!("\nThe report is {}\n", folder.join(PAGE).display()));
     Ok(())
 }

@@ -1,15 +1,19 @@
 //! The comparisons that a report makes, and which of them show a difference.
 //!
-//! Every pair of collectors is tested, in each cell and across workloads, and all those tests form
-//! one family for Holm's procedure. So it is sound to pick out the winner afterwards.
-
-use gclab_record::experiment::typical_heap;
+//! Every pair of collectors is tested, on each workload and across them, and Holm's procedure allows
+//! for all those tests. So it is sound to pick out the winner afterwards.
 
 use crate::cell::{Cell, Level};
 pub(crate) use crate::contrast::Contrast;
 pub(crate) use crate::metric::Metric;
 use crate::results::{Results, Workload};
 use crate::stats;
+use crate::work::share;
+
+/// Each family's share of the chance of a false finding. The answer rests on times in the focus, where gaps
+/// are narrowest against the noise, so those tests get half. Then come the other figures in the focus, and
+/// last all the other heaps.
+const FAMILY_SHARES: [f64; 3] = [0.5, 0.3, 0.2];
 
 /// Collectors that can be ranked, and the workloads for which all of them have some figure.
 pub(crate) struct Field<'a> {
@@ -44,44 +48,73 @@ pub struct Analysis<'a> {
     pub(crate) results: &'a Results,
     /// How many tests were made.
     pub(crate) tests: usize,
-    threshold: Option<f64>,
+    /// For each family, the greatest p-value that passes.
+    thresholds: [Option<f64>; 3],
     /// Whether any run shared a pause among threads.
     pub(crate) has_threads: bool,
+    pub(crate) focus: Option<Level>,
 }
 
 impl<'a> Analysis<'a> {
     /// Makes every comparison.
     pub fn new(results: &'a Results) -> Analysis<'a> {
         let has_threads = results.all_cells().any(Cell::used_threads);
-        let untested = Analysis { results, tests: 0, threshold: None, has_threads };
-        let mut p_values = Vec::new();
+        let mut analysis =
+            Analysis { results, tests: 0, thresholds: [None; 3], has_threads, focus: None };
+        analysis.focus = analysis.choose_focus();
+        let mut families: [Vec<f64>; 3] = Default::default();
         for &level in &results.levels {
-            let single = results.workloads.iter().map(|workload| (Metric::Time, vec![workload]));
-            let mut groups: Vec<_> = single.collect();
-            for metric in [Metric::Time, Metric::LongestPause, Metric::P99Pause] {
-                let common = untested.field(metric, level).workloads;
-                if common.len() > 1 || metric != Metric::Time {
-                    groups.push((metric, common));
-                }
+            for metric in Metric::ALL {
+                families[analysis.family(metric, Some(level))]
+                    .extend(analysis.p_values(metric, level));
             }
-            if untested.has_threads {
-                let metric = Metric::ProcessorTime;
-                groups.extend(results.workloads.iter().map(|workload| (metric, vec![workload])));
-                let common = untested.field(metric, level).workloads;
-                if common.len() > 1 {
-                    groups.push((metric, common));
-                }
-            }
-            for (metric, workloads) in groups {
-                for (index, left) in results.variants.iter().enumerate() {
-                    let contrasts = results.variants[..index].iter().filter_map(|right| {
-                        untested.contrast(metric, &workloads, level, left, right)
-                    });
-                    p_values.extend(contrasts.filter_map(|contrast| contrast.p_value()));
+        }
+        for (index, p_values) in families.into_iter().enumerate() {
+            analysis.tests += p_values.len();
+            analysis.thresholds[index] =
+                stats::holm_threshold_at(stats::ALPHA * FAMILY_SHARES[index], p_values);
+        }
+        analysis
+    }
+
+    /// An index into [`FAMILY_SHARES`].
+    fn family(&self, metric: Metric, level: Option<Level>) -> usize {
+        match metric {
+            _ if level != self.focus => 2,
+            Metric::Time => 0,
+            _ => 1,
+        }
+    }
+
+    /// The tests by one figure in one heap. A figure that no verdict ranks by is only ever set against
+    /// the baseline, across workloads.
+    fn p_values(&self, metric: Metric, level: Level) -> Vec<f64> {
+        let is_ranked = match metric {
+            Metric::Time | Metric::LongestPause | Metric::MarkCons => true,
+            Metric::ProcessorTime => self.has_threads,
+            Metric::Memory => matches!(level, Level::Resizing(_)),
+            Metric::OwnTime | Metric::GcTime | Metric::P99Pause => false,
+        };
+        let singles = self.results.workloads.iter().filter(|_| is_ranked);
+        let mut groups: Vec<_> = singles.map(|workload| vec![workload]).collect();
+        let common = self.field(metric, level).workloads;
+        if common.len() > 1 || !is_ranked {
+            groups.push(common);
+        }
+        let variants = &self.results.variants;
+        let baseline = self.results.baseline();
+        let mut p_values = Vec::new();
+        for (index, left) in variants.iter().enumerate() {
+            for right in &variants[..index] {
+                if is_ranked || left == baseline || right == baseline {
+                    let test = |group: &Vec<_>| {
+                        self.contrast(metric, group, level, left, right)?.p_value()
+                    };
+                    p_values.extend(groups.iter().filter_map(test));
                 }
             }
         }
-        Analysis { tests: p_values.len(), threshold: stats::holm_threshold(p_values), ..untested }
+        p_values
     }
 
     /// The collectors that were run at a level.
@@ -94,8 +127,22 @@ impl<'a> Analysis<'a> {
 
     /// Who can be ranked at a level, and over what.
     pub(crate) fn field(&self, metric: Metric, level: Level) -> Field<'a> {
-        Field::new(self.variants_at(level), &self.results.workloads, |variant, workload| {
-            workload.finished(variant, level).and_then(|cell| cell.values(metric)).is_some()
+        self.contest(metric, level, &self.results.workloads)
+    }
+
+    /// The same among some workloads. To rank a collector that counts references by what it traces would
+    /// leave out most of its work.
+    pub(crate) fn contest(
+        &self,
+        metric: Metric,
+        level: Level,
+        workloads: &'a [Workload],
+    ) -> Field<'a> {
+        Field::new(self.variants_at(level), workloads, |variant, workload| {
+            workload.finished(variant, level).is_some_and(|cell| {
+                cell.values(metric).is_some()
+                    && !(metric == Metric::MarkCons && cell.counts_references())
+            })
         })
     }
 
@@ -111,30 +158,17 @@ impl<'a> Analysis<'a> {
         let cells: Option<Vec<_>> = (workloads.iter())
             .map(|workload| workload.finished(left, level).zip(workload.finished(right, level)))
             .collect();
-        Contrast::new(metric, &cells?, self.noise_floor(workloads))
+        let cells = cells?;
+        let locks = workloads.iter().zip(&cells).filter(|_| metric == Metric::MarkCons);
+        let luck = locks.map(|(workload, &(left, right))| {
+            workload.lock_luck(left).max(workload.lock_luck(right))
+        });
+        Some(Contrast::new(metric, &cells, self.noise_floor(workloads))?.with_more_luck(luck.sum()))
     }
 
     /// Whether the runs show a difference, allowing for all the tests that the report makes.
     pub(crate) fn is_shown(&self, contrast: &Contrast) -> bool {
-        contrast.is_shown(self.threshold)
-    }
-
-    /// Some collectors, from the best to the worst over workloads for which all have the figure.
-    pub(crate) fn ranking(
-        &self,
-        metric: Metric,
-        variants: &[&'a str],
-        workloads: &[&Workload],
-        level: Level,
-    ) -> Vec<&'a str> {
-        let score = |variant| {
-            self.contrast(metric, workloads, level, variant, variants[0])
-                .as_ref()
-                .map_or(f64::MAX, Contrast::ratio)
-        };
-        let mut ranking = variants.to_vec();
-        ranking.sort_by(|left, right| score(left).total_cmp(&score(right)));
-        ranking
+        contrast.is_shown(self.thresholds[self.family(contrast.metric, contrast.level)])
     }
 
     /// A collector's lower-bound overhead: its time over each workload's least time outside pauses.
@@ -164,26 +198,27 @@ impl<'a> Analysis<'a> {
         let floors = workloads.iter().filter_map(|workload| self.results.noise_floor(workload));
         floors.fold(0.0, f64::max)
     }
-
-    /// The level at which to show detail: of those with the most explained cells, and then the most
-    /// finished ones, the middle one.
-    pub(crate) fn typical_level(&self, workloads: &[Workload]) -> Option<Level> {
-        let tally = |level: Level| {
-            let mut explained = 0;
-            let mut finished = 0;
-            for workload in workloads {
-                for cell in self.results.finished_at(workload, level) {
-                    explained += usize::from(workload.explanation(cell).is_some());
-                    finished += 1;
-                }
-            }
-            (finished > 0).then_some((explained, finished))
-        };
-        typical_heap(&self.results.levels, tally)
-    }
 }
 
 impl Workload {
+    /// The most that a cell's mark/cons can owe to collections that lock in step with the rise and fall of
+    /// the live size, so that each finds it at a peak, or each in a trough. Only a change to the heap's size
+    /// breaks that, and a sweep makes none unless the heap is a multiple.
+    pub(crate) fn lock_luck(&self, cell: &Cell) -> f64 {
+        let swing = self.survey.as_ref().and_then(|survey| survey.live_swing_bytes);
+        match swing.zip(cell.work).filter(|_| cell.level.factor().is_none()) {
+            Some((swing, work)) if work.whole_traces > 1 => {
+                work.whole_traces as f64 * share(swing, work.allocated)
+            }
+            _ => 0.0,
+        }
+    }
+
+    /// Whether any of its cells finished, or any minimum heap was found.
+    pub(crate) fn is_measured(&self) -> bool {
+        self.cells.iter().any(Cell::is_ok) || self.min_heaps.values().any(Result::is_ok)
+    }
+
     /// The times outside pauses of the cell in which they are least, if any had a heap to manage.
     fn distilled_times(&self) -> Option<Vec<f64>> {
         let finished = || self.cells.iter().filter(|cell| cell.is_ok());

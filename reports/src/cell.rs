@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use gclab_record::experiment::HeapBase;
 use gclab_record::{
     Build, Bytes, Counters, Distribution, Outcome, Phases, Quantiles, Record, SettingsRecord,
     Timing,
@@ -21,6 +22,8 @@ pub(crate) const SETTING_COUNTERS: [&str; 5] =
 pub(crate) enum Level {
     /// A multiple of the workload's peak live size, or of the least base.
     Factor(f64),
+    /// A multiple of the least of the workload's minimum heaps.
+    OfMinimum(f64),
     Fixed(Bytes),
     /// Up to this size.
     Resizing(Bytes),
@@ -30,17 +33,26 @@ impl Level {
     pub(crate) const USUAL: Level = Level::Resizing(SettingsRecord::DEFAULT_MAX_HEAP);
 
     pub(crate) fn of(record: &Record) -> Level {
-        let factor = record.placement.and_then(|placement| placement.heap_factor);
+        let factor = record.placement.and_then(|placement| match placement.heap_base {
+            HeapBase::Live => placement.heap_factor.map(Level::Factor),
+            HeapBase::Minheap => placement.heap_factor.map(Level::OfMinimum),
+        });
         let fixed = record.settings.heap_bytes.map(Level::Fixed);
-        factor
-            .map(Level::Factor)
-            .or(fixed)
-            .unwrap_or(Level::Resizing(record.settings.max_heap_bytes))
+        factor.or(fixed).unwrap_or(Level::Resizing(record.settings.max_heap_bytes))
+    }
+
+    /// The multiple, if it is one of anything.
+    pub(crate) fn factor(self) -> Option<f64> {
+        match self {
+            Level::Factor(factor) | Level::OfMinimum(factor) => Some(factor),
+            Level::Fixed(_) | Level::Resizing(_) => None,
+        }
     }
 
     pub(crate) fn name(self) -> String {
         match self {
             Level::Factor(factor) => format!("{factor}×"),
+            Level::OfMinimum(factor) => format!("{factor}× minimum"),
             Level::Fixed(size) => size.to_string(),
             _ if self == Level::USUAL => "resizing".to_owned(),
             Level::Resizing(most) => format!("resizing up to {most}"),
@@ -140,7 +152,12 @@ pub(crate) struct Cell {
     pub(crate) variant: String,
     pub(crate) build: Build,
     pub(crate) level: Level,
+    /// Of the first run.
     pub(crate) settings: SettingsRecord,
+    /// The size about which its runs' heaps are spread, unless they resized themselves.
+    pub(crate) stated_heap: Option<Bytes>,
+    /// Whether a sweep set out to move the collections from run to run.
+    pub(crate) is_spread: bool,
     /// The worst outcome of its runs. Figures are shown only if that is `Ok`.
     pub(crate) outcome: Outcome,
     pub(crate) message: Option<String>,
@@ -171,6 +188,8 @@ impl Cell {
             build: record.build.clone(),
             level: Level::of(record),
             settings: record.settings.clone(),
+            stated_heap: record.stated_heap(),
+            is_spread: record.placement.is_some_and(|placement| placement.is_spread),
             outcome: Outcome::Ok,
             message: None,
             runs: Vec::new(),

@@ -1,6 +1,8 @@
 //! One collector against another by one figure, and whether the runs show a difference.
 
-use crate::cell::{Cell, Variation};
+use gclab_record::Bytes;
+
+use crate::cell::{Cell, Level};
 use crate::format::{interval, times};
 use crate::metric::Metric;
 use crate::stats::{self, Estimate, Pair};
@@ -8,21 +10,28 @@ use crate::stats::{self, Estimate, Pair};
 /// Counts that differ by less than this share are called the same. Two collectors that follow one
 /// algorithm differ by about so much, through the ends of their pages.
 const SAME_COUNT: f64 = 0.05;
+/// Bisection finds a minimum heap to 1%, so two that are this close may be equal.
+const SAME_HEAP: f64 = 0.02;
+/// Whether a program ends just before a collection or just after is luck, and collections differ in size.
+/// So a gap in tracing must be wider than this many of them.
+const LUCKY_COLLECTIONS: f64 = 1.5;
 /// Below this mark/cons, tracing costs next to nothing.
 const LEAST_MARK_CONS: f64 = 0.01;
 
 /// The left collector against the right, over one or more workloads.
 #[derive(Clone, Debug)]
 pub(crate) struct Contrast {
-    metric: Metric,
+    pub(crate) metric: Metric,
+    /// The heap of the left's cells, if it is between cells.
+    pub(crate) level: Option<Level>,
     /// The values of each side, for each workload.
     samples: Vec<(Vec<f64>, Vec<f64>)>,
     /// Whether the sides were varied alike, so that each value has its counterpart at the same index.
     is_paired: bool,
     /// The share by which the sides may differ for no reason of their own.
     noise_floor: f64,
-    /// By how much one collection more or less would change the figure, summed over the workloads.
-    one_collection: f64,
+    /// By how much the mark/cons may differ through luck that no run shows, summed over the workloads.
+    luck: f64,
 }
 
 fn lowest(values: &[f64]) -> f64 {
@@ -33,11 +42,13 @@ fn highest(values: &[f64]) -> f64 {
     values.iter().copied().fold(f64::MIN, f64::max)
 }
 
-/// A cell's values in the order of their variations, and those variations.
-fn by_variation(cell: &Cell, metric: Metric) -> Option<(Vec<Variation>, Vec<f64>)> {
-    let mut values: Vec<_> = cell.origins(metric).into_iter().zip(cell.values(metric)?).collect();
-    values.sort_by_key(|&(origin, _)| origin);
-    Some(values.into_iter().unzip())
+/// A cell's values in the order of their rounds, and those rounds if the runs were spread.
+fn by_round(cell: &Cell, metric: Metric) -> Option<(Option<Vec<u32>>, Vec<f64>)> {
+    let mut values: Vec<_> = cell.rounds(metric).into_iter().zip(cell.values(metric)?).collect();
+    values.sort_by_key(|&(round, _)| round);
+    let (rounds, values): (Vec<_>, Vec<_>) = values.into_iter().unzip();
+    let rounds = rounds.into_iter().collect::<Option<_>>().filter(|_| cell.is_spread);
+    Some((rounds, values))
 }
 
 impl Contrast {
@@ -47,26 +58,28 @@ impl Contrast {
         cells: &[(&Cell, &Cell)],
         noise_floor: f64,
     ) -> Option<Contrast> {
-        cells.first()?;
+        let level = Some(cells.first()?.0.level);
         let mut samples = Vec::new();
         let mut is_paired = true;
         for &(left, right) in cells {
-            let (left_origins, left) = by_variation(left, metric)?;
-            let (right_origins, right) = by_variation(right, metric)?;
-            is_paired &=
-                left_origins == right_origins && left_origins.first() != left_origins.last();
-            samples.push((left, right));
+            let (left_rounds, left_values) = by_round(left, metric)?;
+            let (right_rounds, right_values) = by_round(right, metric)?;
+            is_paired &= left_rounds.is_some() && left_rounds == right_rounds;
+            samples.push((left_values, right_values));
         }
         let one_collection = |&(left, right): &(&Cell, &Cell)| {
             let works = left.runs.iter().chain(&right.runs).filter_map(|run| run.work);
-            works.map(|work| work.mark_cons_of_one_collection()).fold(LEAST_MARK_CONS, f64::max)
+            works
+                .map(|work| LUCKY_COLLECTIONS * work.mark_cons_of_one_collection())
+                .fold(LEAST_MARK_CONS, f64::max)
         };
         Some(Contrast {
             metric,
+            level,
             samples,
             is_paired,
             noise_floor: if metric.is_counted() { SAME_COUNT } else { noise_floor },
-            one_collection: match metric {
+            luck: match metric {
                 Metric::MarkCons => cells.iter().map(one_collection).sum(),
                 _ => 0.0,
             },
@@ -77,11 +90,38 @@ impl Contrast {
     pub(crate) fn of_times(samples: Vec<(Vec<f64>, Vec<f64>)>, noise_floor: f64) -> Contrast {
         Contrast {
             metric: Metric::Time,
+            level: None,
             samples,
             is_paired: false,
             noise_floor,
-            one_collection: 0.0,
+            luck: 0.0,
         }
+    }
+
+    /// Two minimum heaps for each of at least one workload. They are exact, so a wide gap is a difference.
+    pub(crate) fn of_minimum_heaps(sizes: &[(Bytes, Bytes)]) -> Option<Contrast> {
+        sizes.first()?;
+        let sample = |size: Bytes| vec![size.0.max(1) as f64];
+        let samples = sizes.iter().map(|&(left, right)| (sample(left), sample(right))).collect();
+        Some(Contrast { metric: Metric::Memory, ..Contrast::of_times(samples, SAME_HEAP) })
+    }
+
+    /// Widens the gap in mark/cons that is put down to luck.
+    pub(crate) fn with_more_luck(self, mark_cons: f64) -> Contrast {
+        Contrast { luck: self.luck + mark_cons, ..self }
+    }
+
+    /// The same, without one of several workloads.
+    pub(crate) fn without(&self, workload: usize) -> Contrast {
+        let mut rest = self.clone();
+        rest.samples.remove(workload);
+        rest
+    }
+
+    /// The left's mean across the workloads.
+    pub(crate) fn left_mean(&self) -> f64 {
+        let means: Vec<_> = self.samples.iter().map(|(left, _)| stats::mean(left)).collect();
+        if self.metric.can_be_zero() { stats::mean(&means) } else { stats::geometric_mean(means) }
     }
 
     fn pairs(&self) -> Vec<Pair<'_>> {
@@ -138,11 +178,6 @@ impl Contrast {
         self.interval().is_some_and(|(low, _)| low > 1.0 + self.noise_floor)
     }
 
-    /// Whether the whole interval lies below that.
-    pub(crate) fn is_below_noise(&self) -> bool {
-        self.interval().is_some_and(|(_, high)| high * (1.0 + self.noise_floor) < 1.0)
-    }
-
     /// The chance of such a gap between equals, or `None` if a side has one value.
     ///
     /// The test is on logarithms where there are any, so that each workload counts alike. An outlier
@@ -167,15 +202,21 @@ impl Contrast {
         Some(paired.map_or(unpaired, |paired| (2.0 * paired.min(unpaired)).min(1.0)))
     }
 
-    /// Whether the gap is wider than noise, or one collection more or less, could make it.
+    /// Whether the gap is wider than noise or luck could make it.
     pub(crate) fn is_wide(&self) -> bool {
         let ratio = self.ratio();
         let (left, right) = self.sums(stats::mean);
         ratio.max(1.0 / ratio) - 1.0 > self.noise_floor
-            && (self.metric != Metric::MarkCons || (left - right).abs() > self.one_collection)
+            && (self.metric != Metric::MarkCons || (left - right).abs() > self.luck)
     }
 
-    /// Whether one side is the lower in every variation, or, unpaired, in every run against every run.
+    /// Whether no number of runs could show this gap: it is not wide, and that is not merely because
+    /// it is under some small share.
+    pub(crate) fn is_out_of_reach(&self, small: f64) -> bool {
+        !self.is_wide() && (self.metric.is_counted() || self.noise_floor >= small)
+    }
+
+    /// Whether one side is the lower in every round, or, unpaired, in every run against every run.
     ///
     /// Counts move in steps, so a handful of runs can agree by luck, and then a t-test takes any gap
     /// for certain. That is why a count must also be wide, and hold across the spread.

@@ -13,7 +13,11 @@ use crate::table::Table;
 use crate::tables::{EXCESSES, excesses, length, mean_time, or_dash};
 use crate::work::share;
 
-const QUANTILES: [&str; 6] = ["count", "p50", "p90", "p99", "p99.9", "max"];
+/// The headings of [`quantiles`] of some things, such as pauses.
+fn quantile_headings(thing: &str) -> Vec<String> {
+    let ranks = ["median", "p90", "p99", "p99.9", "worst"].map(|rank| format!("{rank} {thing}"));
+    std::iter::once(format!("{thing}s")).chain(ranks).collect()
+}
 
 fn quantiles(lengths: &Distribution) -> Vec<String> {
     let all = lengths.quantiles();
@@ -31,11 +35,14 @@ impl Analysis<'_> {
             ("Memory needed".to_owned(), self.needs(workload)),
             (
                 "Pause lengths, over all runs".to_owned(),
-                self.cell_table(workload, &QUANTILES, |cell| quantiles(&cell.pauses)),
+                self.cell_table(workload, &quantile_headings("pause"), |cell| {
+                    quantiles(&cell.pauses)
+                }),
             ),
         ];
         if let Some(any) = workload.cells.iter().find_map(|cell| cell.latency.as_ref()) {
-            let headings = [&["p99 of a run"], &QUANTILES[..]].concat();
+            let headings =
+                [vec!["p99 request of a run".to_owned()], quantile_headings("request")].concat();
             let table = |kind: fn(&Latencies) -> &Lengths| {
                 let row = |lengths: &Lengths| {
                     [vec![mean_time(&lengths.p99s)], quantiles(&lengths.all)].concat()
@@ -67,11 +74,12 @@ impl Analysis<'_> {
                 .cells(workload)
                 .filter(|cell| cell.level == level && cell.is_ok())
                 .collect();
-            tables.extend(
-                cells
-                    .first()
-                    .map(|cell| (format!("Counters, heap {}", cell.heap_name()), counters(&cells))),
-            );
+            tables.extend(cells.first().map(|cell| {
+                (
+                    format!("Counters, heap {}, as means over the runs", cell.heap_name()),
+                    counters(&cells),
+                )
+            }));
         }
         tables.retain(|(_, table)| !table.is_empty());
         tables
@@ -84,7 +92,7 @@ impl Analysis<'_> {
         headings: &[&str],
         figures: impl Fn(&Cell) -> Option<Vec<String>>,
     ) -> Table {
-        let mut table = Table::new(&["heap", "collector"], headings);
+        let mut table = Table::new(&["heap", self.results.noun()], headings);
         for cell in self.results.cells(workload).filter(|cell| cell.is_ok()) {
             if let Some(figures) = figures(cell) {
                 table.push([cell.heap_name(), cell.variant.clone()].into_iter().chain(figures));

@@ -73,9 +73,16 @@ pub fn counter(name: &str, value: u64) -> String {
 
 /// Names joined as in `a, b and c`.
 pub fn list<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
+    list_with(names, "and")
+}
+
+/// The same with another word before the last.
+pub(crate) fn list_with<S: AsRef<str>>(names: impl IntoIterator<Item = S>, word: &str) -> String {
     let names: Vec<_> = names.into_iter().map(|name| name.as_ref().to_owned()).collect();
     match names.split_last() {
-        Some((last, others)) if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        Some((last, others)) if !others.is_empty() => {
+            format!("{} {word} {last}", others.join(", "))
+        }
         _ => names.concat(),
     }
 }

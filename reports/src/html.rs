@@ -5,11 +5,16 @@ use maud::{Markup, PreEscaped, html};
 use crate::analysis::Analysis;
 use crate::chart::{Section, highlighting};
 use crate::findings::Finding;
+use crate::first_screen::first_screen;
 use crate::format::one_line;
 use crate::map::map_command;
-use crate::page::{bullets, document, table};
+use crate::overview::GRID_LEGEND;
+use crate::page::{bullets, document, prose, table};
 use crate::results::Workload;
-use crate::tables::LEGEND;
+
+const SUMMARY_NOTE: &str = "Each ratio is a geometric mean, over the workloads that every ranked collector finished in \
+    that heap. A ratio can be marked ~ though its interval leaves out 1, because the test also allows for the noise \
+    floor and for the number of comparisons.";
 
 /// A chart that has been drawn.
 pub(crate) struct Figure {
@@ -27,9 +32,17 @@ fn charts(figures: &[Figure]) -> Markup {
 }
 
 fn topics(findings: &[Finding]) -> Markup {
+    html! { @for finding in findings { section.finding { h3 { (finding.topic) } (bullets(&finding.sentences)) } } }
+}
+
+/// What each workload models, with a link to its section.
+fn contents(analysis: &Analysis<'_>) -> Markup {
     html! {
-        @for finding in findings {
-            section.finding.warning[finding.is_warning()] { h3 { (finding.topic) } (bullets(&finding.sentences)) }
+        dl.workloads {
+            @for (number, workload) in (1..).zip(&analysis.results.workloads) {
+                dt { a href={ "#w" (number) } { (one_line(&workload.name)) } }
+                dd { (one_line(analysis.results.what_it_models(workload).unwrap_or_default())) }
+            }
         }
     }
 }
@@ -43,10 +56,10 @@ fn multiples(title: &str, figures: &[Figure], may_open: bool) -> Markup {
     }
 }
 
-fn section(
-    analysis: &Analysis<'_>,
+fn section<'a>(
+    analysis: &Analysis<'a>,
     number: usize,
-    workload: &Workload,
+    workload: &'a Workload,
     figures: &Section<Figure>,
 ) -> Markup {
     let cells = analysis.results.cells(workload).filter_map(|cell| {
@@ -60,9 +73,14 @@ fn section(
     });
     html! {
         h2 id={ "w" (number) } { (one_line(&workload.title())) }
+        @if let Some(models) = analysis.results.what_it_models(workload) { p.muted { (one_line(models)) } }
         (bullets(&analysis.workload_findings(workload)))
         (charts(&figures.main))
-        @if !workload.cells.is_empty() { (table(&analysis.workload_table(workload))) }
+        @if !workload.cells.is_empty() {
+            h3 { "Every heap" }
+            p.muted { (prose(&analysis.legend())) }
+            (table(&analysis.workload_table(workload)))
+        }
         (multiples("Occupancy over the live size", &figures.over_live, true))
         (multiples("Occupancy and pauses over time", &figures.over_time, figures.over_live.is_empty()))
         @if let Some(command) = map_command(analysis.results, workload) { p { "To watch its heap: " code { (command) } } }
@@ -79,46 +97,42 @@ pub(crate) fn page(analysis: &Analysis<'_>, figures: &[Section<Figure>]) -> Stri
     let summary = analysis.summary_table();
     let (trade_title, trades) = analysis.trade_table();
     let overview = analysis.overview();
+    let warnings = analysis.warnings();
+    let findings = analysis.findings();
     let page = html! {
-                h1 { "gclab report" }
-                @if let Some(sentence) = analysis.results.busy_host() { section.warning { p { (sentence) } } }
-                p { (analysis.scope()) }
-                (topics(&analysis.opening()))
-                nav {
-                    "Go to: "
-                    @for (number, workload) in (1..).zip(workloads) { a href={ "#w" (number) } { (one_line(&workload.name)) } " " }
-                    a href="#method" { "Method" }
+        (first_screen(analysis))
+        main #details {
+            @if !warnings.is_empty() { h2 #warnings { "Warnings" } div.warning { (bullets(&warnings)) } }
+            @if !findings.is_empty() {
+                h2 { "Findings" }
+                p.muted { (prose(&analysis.preface())) }
+                (topics(&findings))
+            }
+            h2 { "What the workloads model" }
+            (contents(analysis))
+            @if !overview.is_empty() {
+                h2 { "Who wins where" }
+                p.muted { (GRID_LEGEND) " Shaded figures are possibly the best, where some other is shown not to be." }
+                div.overview {
+                    @for (title, contents) in &overview { div { h3 { (prose(title)) } (table(contents)) } }
                 }
-                @if !overview.is_empty() {
-                    h2 { "Who wins where" }
-                    div.overview {
-                        @for (title, contents) in &overview { div { h3 { (title) } (table(contents)) } }
-                    }
-                    p { "Less is better, and each workload's best is picked out. ~ marks a ratio for which no difference was shown." }
-                }
-                h2 { "Further findings" }
-                (topics(&analysis.further_findings()))
-                @if !summary.is_empty() {
-                    h2 { "Summary across workloads" }
-                    p { "Ratios are against " (one_line(analysis.results.baseline())) ", and less is better. " (LEGEND) }
-                    p {
-                        "A ratio can be marked ~ though its interval leaves out 1, because the test also allows for "
-                        "noise and for the number of comparisons. Each heap size covers only the workloads that every "
-                        "ranked collector finished in it, and a line joins only means over the same ones. Pauses "
-                        "are over those in which each also paused. Own time is the program's, with allocation and barriers but no collecting. Mark/cons is a plain mean, and no ratio. LBO, the lower-bound overhead, is time over the "
-                        "workload's best time without pauses, where it allocates. Point at a name in a legend to pick out its line."
-                    }
-                    (charts(&figures[0].main))
-                    (table(&summary))
-                    @if !trades.is_empty() { h3 { (trade_title) } (table(&trades)) }
-                }
-                @for (number, workload) in (1..).zip(workloads) { (section(analysis, number, workload, &figures[number])) }
-                h2 #method { "Method" }
-                @for paragraph in analysis.method() { p { (paragraph) } }
-                @if !analysis.results.commands.is_empty() {
-                    h3 { "To reproduce" }
-                    pre { @for command in &analysis.results.commands { @for line in command.lines() { (one_line(line)) "\n" } } }
-                }
+            }
+            @if !summary.is_empty() {
+                h2 { "Summary across workloads" }
+                (charts(&figures[0].main))
+                p.muted { (prose(&analysis.legend())) " " (prose(SUMMARY_NOTE)) }
+                (table(&summary))
+                @if !trades.is_empty() { h3 { (trade_title) } (table(&trades)) }
+            }
+            @for (number, workload) in (1..).zip(workloads) { (section(analysis, number, workload, &figures[number])) }
+            h2 #method { "Method" }
+            @for paragraph in analysis.method() { p { (prose(&paragraph)) } }
+            @if !analysis.results.commands.is_empty() {
+                h3 { "To reproduce" }
+                pre { @for command in &analysis.results.commands { @for line in command.lines() { (one_line(line)) "\n" } } }
+            }
+        }
     };
-    document("report", "gclab report", &highlighting(), page)
+    let style = include_str!("first_screen.css").to_owned() + &highlighting();
+    document("report", "gclab report", &style, page)
 }

@@ -1,7 +1,8 @@
 //! Statistics, tables, charts and exports. All are pure functions of run records.
 //!
 //! Records are added to [`Results`] one at a time, and only a summary of each is kept. An
-//! [`Analysis`] makes the comparisons, and everything that a reader sees comes from those two.
+//! [`Analysis`] makes the comparisons and gives the verdicts, and everything that a reader sees comes
+//! from those two.
 
 mod analysis;
 pub mod bundle;
@@ -15,9 +16,13 @@ pub mod drift;
 pub mod explanation;
 pub mod exports;
 mod findings;
+mod first_screen;
+mod focus;
 pub mod format;
 mod glossary;
 mod html;
+#[cfg(test)]
+mod luck;
 pub mod map;
 mod markdown;
 mod means;
@@ -31,6 +36,7 @@ pub mod profile;
 mod resizing;
 mod results;
 pub mod run;
+mod scorecard;
 pub mod slices;
 pub mod snapshot;
 pub mod stats;
@@ -40,6 +46,7 @@ mod tables;
 pub mod terminal;
 mod tidy;
 pub mod utilisation;
+mod verdict;
 pub mod weak;
 mod work;
 

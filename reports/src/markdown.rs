@@ -3,8 +3,8 @@
 use crate::analysis::Analysis;
 use crate::findings::Finding;
 use crate::format::one_line;
+use crate::overview::GRID_LEGEND;
 use crate::table::Table;
-use crate::tables::LEGEND;
 
 /// Text that no renderer takes for markup, a link or a formula.
 fn escaped(text: &str) -> String {
@@ -54,11 +54,19 @@ fn titled((title, contents): (String, Table)) -> Vec<String> {
 pub(crate) fn summary(analysis: &Analysis<'_>) -> String {
     let workloads = &analysis.results.workloads;
     let mut blocks = vec!["# gclab report\n".to_owned()];
-    blocks.extend(analysis.results.busy_host().map(|sentence| escaped(&sentence) + "\n"));
-    blocks.push(escaped(&analysis.scope()) + "\n");
-    blocks.extend(topics(analysis.opening()));
-    blocks.extend(analysis.overview().into_iter().flat_map(titled));
-    blocks.extend(topics(analysis.further_findings()));
+    blocks.extend([analysis.answer(), analysis.scope()].map(|line| escaped(&line) + "\n"));
+    if let Some(card) = analysis.scorecard() {
+        blocks.extend([table(&card.table()), escaped(&card.legend()) + "\n"]);
+    }
+    let warnings = Some(analysis.warnings()).filter(|warnings| !warnings.is_empty());
+    blocks.extend(topics(Vec::from_iter(
+        warnings.map(|sentences| Finding { topic: "Warnings", sentences }),
+    )));
+    blocks.extend(topics(analysis.findings()));
+    blocks.extend(titled(("Workloads".to_owned(), analysis.workload_list())));
+    let grids = analysis.overview();
+    let legend = (!grids.is_empty()).then(|| escaped(GRID_LEGEND) + "\n");
+    blocks.extend(grids.into_iter().flat_map(titled).chain(legend));
     blocks.extend(titled(("Summary across workloads".to_owned(), analysis.summary_table())));
     blocks.extend(titled(analysis.trade_table()));
     for workload in workloads {
@@ -69,11 +77,8 @@ pub(crate) fn summary(analysis: &Analysis<'_>) -> String {
         }
     }
     blocks.extend(titled(("Minimum heaps".to_owned(), analysis.min_heap_table(workloads))));
-    blocks.push(format!(
-        "## Method\n\nRatios are against {}. {}\n",
-        escaped(analysis.results.baseline()),
-        escaped(LEGEND)
-    ));
+    blocks.push(heading("Method"));
+    blocks.extend([analysis.preface(), analysis.legend()].map(|line| escaped(&line) + "\n"));
     blocks.extend(analysis.method().iter().map(|paragraph| escaped(paragraph) + "\n"));
     for command in &analysis.results.commands {
         blocks.push(command.lines().map(|line| format!("    {}\n", one_line(line))).collect());

@@ -5,36 +5,18 @@ use std::collections::BTreeSet;
 use gclab_record::{Build, Host};
 
 use crate::analysis::Analysis;
-use crate::format::{one_line, percent, plural};
+use crate::format::{one_line, plural};
 
 impl Analysis<'_> {
-    /// What was run and how noisy the host was, without which "no difference" cannot be weighed.
-    pub(crate) fn scope(&self) -> String {
-        let workloads = &self.results.workloads;
-        let floors = workloads.iter().filter_map(|workload| self.results.noise_floor(workload));
-        let noise = |floor| {
-            format!(
-                " With nothing to collect, their times differed by up to {}, so a smaller gap counts as noise.",
-                percent(floor)
-            )
-        };
-        let failed = match self.results.all_cells().filter(|cell| !cell.is_ok()).count() {
-            0 => String::new(),
-            failed => {
-                let all = plural(self.results.all_cells().count(), "cell");
-                format!(" {failed} of {all} did not finish.")
-            }
-        };
-        let focus =
-            |level| format!(" These first findings are for {}.", self.results.phrase(level));
-        format!(
-            "{} on {}, with {} of each in each heap.{failed}{}{}",
-            plural(self.results.variants.len(), "collector"),
-            plural(workloads.len(), "workload"),
-            self.results.runs_per_cell(),
-            floors.reduce(f64::max).map(noise).unwrap_or_default(),
-            self.focus().map(focus).unwrap_or_default(),
-        )
+    /// What a reader must know to weigh the findings.
+    pub(crate) fn preface(&self) -> String {
+        let heap = self
+            .focus()
+            .map(|level| format!("For {}, unless another is named. ", self.results.phrase(level)));
+        one_line(&format!(
+            "{}A difference is stated only with 95% confidence, and a reason only where it accounts for most of the gap. (a to b) is the 95% interval.",
+            heap.unwrap_or_default()
+        ))
     }
 
     /// The paragraphs that end a report.
@@ -42,15 +24,23 @@ impl Analysis<'_> {
         let mut paragraphs = vec![
             format!(
                 "A cell is one workload under one collector in one heap, and has {}. In a sweep, every run is a fresh process, made one at a time in a seeded random \
-                 order, and counts only if its output is right. A heap factor multiplies the workload's peak live \
-                 size under the share policy, or 1 MiB if that is more, so every collector gets the same bytes. The \
-                 budget covers spaces, copy reserve and side tables.",
+                 order, and counts only if its output is right. Every collector gets the same bytes, which \
+                 cover spaces, copy reserve and side tables.{}",
                 self.results.runs_per_cell(),
+                self.focus().map(|level| format!(" The answer and the findings are for {}.", self.results.phrase(level))).unwrap_or_default(),
             ),
+            match self.results.all_cells().any(|cell| cell.is_spread && cell.runs.len() > 1) {
+                true => "A cell's runs differ a little in the heap's size or in when the first collection comes, so that \
+                    no figure rests on where collections happen to fall. Work is said to differ only if it does in \
+                    every round, by over 5% and by more than one and a half collections trace.",
+                false => "All the runs of a cell had their collections in the same places. So figures from counters \
+                    have no interval, and no difference in them is claimed.",
+            }
+            .to_owned(),
             format!(
-                "An interval is the mean ± t(0.975, n − 1) · s / √n. A difference is shown only if Welch's test passes \
-                 at 5%, Holm-adjusted for the {} made here, and it exceeds the noise floor. Figures across workloads \
-                 are geometric means of ratios, with a seeded bootstrap interval over the runs, for the workloads that \
+                "An interval is the mean ± t(0.975, n − 1) · s / √n. A difference is shown only if a t-test passes \
+                 after Holm's adjustment, which holds the chance of any false finding among the {} made here to 5%, and it exceeds the noise floor. Figures across workloads \
+                 are geometric means of ratios, with an interval over the runs, for the workloads that \
                  every ranked collector finished.",
                 plural(self.tests, "comparison"),
             ),
@@ -83,7 +73,7 @@ impl Analysis<'_> {
         }
         if self.results.all_cells().any(|cell| cell.work.is_some()) {
             paragraphs.push(
-                "Findings on work, memory and locality come from counters, so they are the same on any host. \
+                "Figures on work, memory and locality come from counters, so they are the same on any host. \
                  Mark/cons is bytes traced over bytes allocated; it leaves out sweeping, barriers and changes to \
                  reference counts, of which the last are given for each object allocated. With L live in a heap \
                  of H, the textbook's is L / (H/2 − L) for a semispace and L / (H − L) in place. Dead and floating \

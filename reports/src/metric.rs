@@ -1,6 +1,6 @@
 //! The figures by which collectors are compared.
 
-use crate::cell::{Cell, Run, Variation};
+use crate::cell::{Cell, Run};
 use crate::stats::Estimate;
 
 /// A figure of which each run gives one, and of which less is better.
@@ -79,13 +79,12 @@ impl Cell {
     /// A figure from counters is given once for each variation, since to repeat a run tells nothing new of
     /// it. So runs that were not varied give one value, which has no interval and passes no test.
     pub(crate) fn values(&self, metric: Metric) -> Option<Vec<f64>> {
-        let has_paused = |run: &Run| run.pauses.count > 0;
         match metric {
             Metric::Time => Some(self.times()),
             Metric::ProcessorTime => self.processor_times(),
             Metric::OwnTime => Some(self.own_times()),
             Metric::GcTime => Some(self.collecting_times()),
-            Metric::LongestPause | Metric::P99Pause if !self.runs.iter().all(has_paused) => None,
+            Metric::LongestPause | Metric::P99Pause if !self.has_collected() => None,
             Metric::LongestPause => Some(self.sample(|run| run.pauses.max)),
             Metric::P99Pause => Some(self.sample(|run| run.pauses.p99)),
             Metric::MarkCons => self.counted(|run| Some(run.work?.mark_cons())),
@@ -93,17 +92,30 @@ impl Cell {
         }
     }
 
-    /// The variation that each of those values comes from.
-    pub(crate) fn origins(&self, metric: Metric) -> Vec<Variation> {
+    /// The round of a sweep that each of those values comes from.
+    pub(crate) fn rounds(&self, metric: Metric) -> Vec<Option<u32>> {
         match metric.is_counted() {
-            true => self.variations().map(|run| run.variation).collect(),
-            false => self.runs.iter().map(|run| run.variation).collect(),
+            true => self.counted_runs().iter().map(|run| run.repetition).collect(),
+            false => self.runs.iter().map(|run| run.repetition).collect(),
+        }
+    }
+
+    pub(crate) fn counts_references(&self) -> bool {
+        self.work.is_some_and(|work| work.counts_per_object.is_some())
+    }
+
+    /// A run of each variation. Where a sweep found no collection to move, every run is its own.
+    fn counted_runs(&self) -> Vec<&Run> {
+        match self.is_spread && self.is_ok() && self.pauses.count() == 0 {
+            true => self.runs.iter().collect(),
+            false => self.variations().collect(),
         }
     }
 
     /// A figure from the counters of each variation, if all have it.
     pub(crate) fn counted(&self, figure: impl Fn(&Run) -> Option<f64>) -> Option<Vec<f64>> {
-        self.variations()
+        self.counted_runs()
+            .into_iter()
             .map(figure)
             .collect::<Option<Vec<_>>>()
             .filter(|values| !values.is_empty())

@@ -146,6 +146,10 @@ pub struct Results {
     pub baseline: Option<String>,
     /// The commands that made the records.
     pub commands: Vec<String>,
+    /// What each collector is, by its name.
+    pub collectors: BTreeMap<String, String>,
+    /// What each program models, by its name.
+    pub programs: BTreeMap<String, String>,
     /// What a reader must know before trusting the figures.
     pub warnings: Vec<String>,
 }
@@ -270,9 +274,7 @@ impl Results {
 
     /// Whether any cell finished, or any minimum heap was found.
     pub fn has_measurements(&self) -> bool {
-        self.workloads.iter().any(|workload| {
-            workload.cells.iter().any(Cell::is_ok) || workload.min_heaps.values().any(Result::is_ok)
-        })
+        self.workloads.iter().any(Workload::is_measured)
     }
 
     /// Makes ratios be against a variant, or the first of a collector's variants.
@@ -352,6 +354,7 @@ impl Results {
     pub(crate) fn phrase(&self, level: Level) -> String {
         match level {
             Level::Factor(factor) => format!("a heap of {factor}× {}", self.heap_base()),
+            Level::OfMinimum(factor) => format!("a heap of {factor}× the least minimum heap"),
             Level::Fixed(size) => format!("a heap of {size}"),
             _ if level == Level::USUAL => "a heap that resizes itself".to_owned(),
             Level::Resizing(most) => format!("a heap that resizes itself up to {most}"),

@@ -155,11 +155,16 @@ pub fn welch(pairs: &[Pair<'_>]) -> Option<f64> {
 }
 
 /// The greatest p-value that passes Holm's procedure in this family, if any does.
-pub fn holm_threshold(mut p_values: Vec<f64>) -> Option<f64> {
+pub fn holm_threshold(p_values: Vec<f64>) -> Option<f64> {
+    holm_threshold_at(ALPHA, p_values)
+}
+
+/// The same for a family that is allowed only this chance of a false finding.
+pub(crate) fn holm_threshold_at(alpha: f64, mut p_values: Vec<f64>) -> Option<f64> {
     p_values.sort_by(f64::total_cmp);
     let remaining = (1..=p_values.len()).rev();
     let passed =
-        p_values.into_iter().zip(remaining).take_while(|&(p, left)| p * left as f64 <= ALPHA);
+        p_values.into_iter().zip(remaining).take_while(|&(p, left)| p * left as f64 <= alpha);
     passed.last().map(|(p, _)| p)
 }
 

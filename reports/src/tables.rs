@@ -4,17 +4,14 @@ use gclab_record::{Bytes, LEAST_HEAP_BASE, Quantiles};
 
 use crate::analysis::{Analysis, Contrast, Field, Metric};
 use crate::cell::{Cell, Level};
-use crate::format::{count, duration, interval, percent, significant, time_unit, times};
+use crate::format::{count, duration, interval, one_line, percent, significant, time_unit, times};
 use crate::results::Workload;
-use crate::stats;
+use crate::stats::{self, Estimate};
 use crate::table::Table;
-use crate::work::{Need, Work, share};
+use crate::work::{Need, share};
 
 /// What follows a ratio that is not shown to differ from 1.
 pub(crate) const NOT_SHOWN: &str = " ~";
-/// What a reader is told of that mark.
-pub(crate) const LEGEND: &str =
-    "± and (a to b) are 95% intervals; ~ marks a ratio for which no difference was shown.";
 const PROCESSOR: &str = "processor time";
 
 /// A mean time and its interval, such as `125 ms ± 3.1`.
@@ -39,7 +36,21 @@ pub(crate) fn or_dash(figure: Option<impl ToString>) -> String {
 }
 
 pub(crate) fn mark_cons(cell: &Cell) -> String {
-    or_dash(cell.work.map(|work| significant(work.mark_cons())))
+    or_dash(cell.estimate(Metric::MarkCons).map(|mean| significant(mean.value)))
+}
+
+/// A figure and its interval, such as `0.125 (0.101 to 0.149)`.
+fn with_interval(Estimate { value, interval: ends }: Estimate) -> String {
+    significant(value) + &interval(ends)
+}
+
+/// How often something happens in a run: one count, or the fewest and the most.
+fn count_range(cell: &Cell, counter: &str) -> String {
+    let counts = || cell.variations().map(|run| run.counters.get(counter).copied().unwrap_or(0));
+    match (counts().min().unwrap_or(0), counts().max().unwrap_or(0)) {
+        (fewest, most) if fewest == most => count(most),
+        (fewest, most) => format!("{}–{}", count(fewest), count(most)),
+    }
 }
 
 /// The headings of what a run needs beyond its budget, and those sizes.
@@ -53,8 +64,8 @@ pub(crate) fn excesses(need: &Need) -> [String; 3] {
 impl Cell {
     /// The heap's size, and the factor that chose it.
     pub(crate) fn heap_name(&self) -> String {
-        match (self.level, self.settings.heap_bytes) {
-            (Level::Factor(_), Some(size)) => format!("{} = {size}", self.level.name()),
+        match (self.level.factor(), self.stated_heap) {
+            (Some(_), Some(size)) => format!("{} = {size}", self.level.name()),
             _ => self.level.name(),
         }
     }
@@ -79,6 +90,15 @@ impl Workload {
 }
 
 impl Analysis<'_> {
+    /// How to read the tables.
+    pub(crate) fn legend(&self) -> String {
+        format!(
+            "Ratios are against {}, with {} a cell, and less is better. ± and (a to b) give the 95% interval; ~ marks a ratio for which no difference was shown.",
+            one_line(self.results.baseline()),
+            self.results.runs_per_cell()
+        )
+    }
+
     fn against_baseline(
         &self,
         metric: Metric,
@@ -112,14 +132,15 @@ impl Analysis<'_> {
             "LBO",
             "mark/cons",
             "counts/object",
-            "with pauses",
+            "workloads with pauses",
             "p99 pause",
             "longest pause",
             "finished",
         ];
-        let mut table = Table::new(&["heap", "collector"], &headings);
+        let mut table = Table::new(&["heap", self.results.noun()], &headings);
         for &level in &self.results.levels {
             let timed = self.field(Metric::Time, level);
+            let traced = self.field(Metric::MarkCons, level);
             let paused = self.field(Metric::LongestPause, level);
             for variant in self.variants_at(level) {
                 let extent = |field: &Field<'_>| {
@@ -134,24 +155,21 @@ impl Analysis<'_> {
                         .all_cells()
                         .filter(|cell| cell.variant == variant && cell.level == level)
                 };
-                let works: Option<Vec<_>> = (timed.workloads.iter())
-                    .map(|workload| workload.finished(variant, level)?.work)
-                    .collect();
-                let works = works.filter(|works| !works.is_empty());
-                let mean = |figure: fn(&Work) -> f64| {
-                    let figures: Vec<_> = works.as_ref()?.iter().map(figure).collect();
-                    Some(stats::mean(&figures))
+                let rate = |workload: &&Workload| {
+                    Some(workload.finished(variant, level)?.work?.counts_per_object.unwrap_or(0.0))
                 };
-                let counts = mean(|work| work.counts_per_object.unwrap_or(0.0));
+                let rates: Option<Vec<_>> = traced.workloads.iter().map(rate).collect();
+                let counts = rates.as_deref().map(stats::mean);
+                let work = self.mean(Metric::MarkCons, &traced.workloads, level, variant);
                 table.push([
                     level.name(),
                     variant.to_owned(),
                     extent(&timed),
                     self.against_baseline(Metric::Time, &timed.workloads, level, variant),
                     self.processor_ratio(&timed.workloads, level, variant),
-                    self.own_time_ratio(&timed.workloads, level, variant),
+                    self.against_baseline(Metric::OwnTime, &timed.workloads, level, variant),
                     self.overhead_figure(&timed.workloads, level, variant),
-                    or_dash(mean(Work::mark_cons).map(significant)),
+                    or_dash(work.map(with_interval)),
                     or_dash(counts.filter(|&counts| counts > 0.0).map(significant)),
                     extent(&paused),
                     self.against_baseline(Metric::P99Pause, &paused.workloads, level, variant),
@@ -173,16 +191,6 @@ impl Analysis<'_> {
         or_dash(self.has_threads.then(ratio))
     }
 
-    fn own_time_ratio(&self, workloads: &[&Workload], level: Level, variant: &str) -> String {
-        let baseline = self.results.baseline();
-        let shown = |own: Contrast| match own.is_clear_of_noise() || own.is_below_noise() {
-            _ if variant == baseline => "1".to_owned(),
-            true => own.with_interval(),
-            false => own.with_interval() + NOT_SHOWN,
-        };
-        or_dash(self.contrast(Metric::OwnTime, workloads, level, variant, baseline).map(shown))
-    }
-
     fn overhead_figure(&self, workloads: &[&Workload], level: Level, variant: &str) -> String {
         let Some(overhead) = self.overhead(workloads, level, variant) else {
             return "-".to_owned();
@@ -195,10 +203,10 @@ impl Analysis<'_> {
     pub(crate) fn cell_table(
         &self,
         workload: &Workload,
-        headings: &[&str],
+        headings: &[impl AsRef<str>],
         figures: impl Fn(&Cell) -> Vec<String>,
     ) -> Table {
-        let mut table = Table::new(&["heap", "collector"], headings);
+        let mut table = Table::new(&["heap", self.results.noun()], headings);
         for cell in self.results.cells(workload) {
             let figures =
                 if cell.is_ok() { figures(cell) } else { vec![cell.outcome.name().to_owned()] };
@@ -211,7 +219,7 @@ impl Analysis<'_> {
     pub(crate) fn workload_table(&self, workload: &Workload) -> Table {
         let headings = [
             "time",
-            "ratio",
+            "time ratio",
             PROCESSOR,
             "its ratio",
             "LBO",
@@ -219,16 +227,15 @@ impl Analysis<'_> {
             "GC ns/KiB",
             "mark/cons",
             "counts/object",
-            "minor",
-            "full",
+            "minor GCs",
+            "full GCs",
             "increments",
-            "p99",
-            "max",
+            "p99 pause",
+            "longest pause",
             "memory needed",
         ];
         let table = self.cell_table(workload, &headings, |cell| {
-            let pauses = cell.pauses.quantiles();
-            let increments = Some(cell.counter("increments")).filter(|&count| count > 0);
+            let pause = |metric| or_dash(cell.estimate(metric).map(|mean| duration(mean.value)));
             // Within a fixed heap, what is needed says little more than the heap's size does.
             let is_news = |need: &Need| cell.settings.heap_bytes.is_none() || need.is_past_budget();
             vec![
@@ -241,13 +248,13 @@ impl Analysis<'_> {
                 self.overhead_figure(&[workload], cell.level, &cell.variant),
                 percent(cell.gc_share()),
                 or_dash(cell.gc_ns_per_kib().map(significant)),
-                mark_cons(cell),
+                or_dash(cell.estimate(Metric::MarkCons).map(with_interval)),
                 or_dash(cell.work.and_then(|work| work.counts_per_object).map(significant)),
-                count(cell.counter("minor_collections")),
-                count(cell.counter("full_collections")),
-                or_dash(increments.map(count)),
-                length(&pauses, pauses.p99),
-                length(&pauses, pauses.max),
+                count_range(cell, "minor_collections"),
+                count_range(cell, "full_collections"),
+                or_dash((cell.counter("increments") > 0).then(|| count_range(cell, "increments"))),
+                pause(Metric::P99Pause),
+                pause(Metric::LongestPause),
                 or_dash(cell.need.filter(is_news).map(|need| need.total)),
             ]
         });
@@ -265,7 +272,7 @@ impl Analysis<'_> {
     pub(crate) fn min_heap_table(&self, workloads: &[Workload]) -> Table {
         let headings = ["peak live", "memory needed", "bytes", "over peak live", "budget"];
         let mut table =
-            Table::new(&["workload", "collector"], &[&headings[..], &EXCESSES].concat());
+            Table::new(&["workload", self.results.noun()], &[&headings[..], &EXCESSES].concat());
         for workload in workloads {
             let live = workload.survey.as_ref().map(|survey| survey.peak_live_bytes);
             for variant in &self.results.variants {

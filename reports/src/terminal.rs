@@ -2,9 +2,12 @@
 
 use crate::analysis::Analysis;
 use crate::findings::Finding;
-use crate::format::one_line;
+use crate::format::{one_line, plural};
 use crate::table::Table;
-use crate::tables::LEGEND;
+
+/// More warnings than this, or more workloads, are left to the long form.
+const MOST_WARNINGS: usize = 6;
+const MOST_WORKLOADS: usize = 8;
 
 fn topics(findings: Vec<Finding>) -> String {
     let topic = |Finding { topic, sentences }| {
@@ -25,12 +28,44 @@ fn titled(title: &str, table: &Table) -> String {
     }
 }
 
-/// Who wins and why, a table for each workload, the summary across them, and the other findings.
+/// The answer, the scorecard, the workloads and at most so many warnings.
+fn opening(analysis: &Analysis<'_>, most_workloads: usize, most_warnings: usize) -> String {
+    let mut text = format!("{}\n\n", analysis.answer());
+    if let Some(card) = analysis.scorecard() {
+        text += &format!(
+            "{}\n{} {}\n\n",
+            one_line(&analysis.scope()),
+            card.table().terminal(),
+            card.legend()
+        );
+    }
+    if analysis.results.workloads.len() <= most_workloads {
+        text += &format!("{}\n", analysis.workload_list().terminal());
+    }
+    let mut sentences = analysis.warnings();
+    if sentences.len() > most_warnings {
+        let more = sentences.drain(most_warnings - 1..).count();
+        sentences.push(format!("And {} more.", plural(more, "warning")));
+    }
+    text + &topics(Vec::from_iter(
+        (!sentences.is_empty()).then_some(Finding { topic: "Warnings", sentences }),
+    ))
+}
+
+/// What the report's first screen says, in about one screen.
 pub fn comparison(analysis: &Analysis<'_>) -> String {
+    opening(analysis, MOST_WORKLOADS, MOST_WARNINGS)
+        + "--tables also prints the reasons, and every heap's figures.\n"
+}
+
+/// The same, then the findings, a table for each workload and the summary across them.
+pub fn comparison_with_tables(analysis: &Analysis<'_>) -> String {
     let workloads = &analysis.results.workloads;
-    let mut text =
-        analysis.results.busy_host().map(|sentence| sentence + "\n\n").unwrap_or_default();
-    text += &format!("{}\n\n{}", one_line(&analysis.scope()), topics(analysis.opening()));
+    let mut text = opening(analysis, usize::MAX, usize::MAX);
+    let findings = analysis.findings();
+    if !findings.is_empty() {
+        text += &format!("{}\n\n{}", analysis.preface(), topics(findings));
+    }
     for workload in workloads {
         text += &titled(&workload.title(), &analysis.workload_table(workload));
         let sentences = analysis.workload_findings(workload);
@@ -45,14 +80,8 @@ pub fn comparison(analysis: &Analysis<'_>) -> String {
     }
     let (title, trades) = analysis.trade_table();
     text += &titled(&title, &trades);
-    text += &topics(analysis.further_findings());
     if analysis.results.all_cells().any(|cell| cell.is_ok()) {
-        let baseline = analysis.results.baseline();
-        let runs = analysis.results.runs_per_cell();
-        text += &format!(
-            "Ratios are against {}, with {runs} a cell. LBO is the lower-bound overhead.\n{LEGEND}\n",
-            one_line(baseline)
-        );
+        text += &format!("{} LBO is the lower-bound overhead.\n", analysis.legend());
     }
     for sentence in analysis.noise_sentences() {
         text += &format!("{}\n", one_line(&sentence));

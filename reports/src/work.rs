@@ -5,11 +5,6 @@ use gclab_record::{Bytes, Record};
 
 use crate::means::{Counts, Operation};
 
-/// One amount of work is clearly less than another if the other is this many times as much, which is more
-/// than the luck of when collections fall usually gives,
-const CLEAR_RATIO: f64 = 1.25;
-/// and the gap is at least this share of what was allocated, below which tracing costs next to nothing.
-const CLEAR_GAP: f64 = 0.01;
 /// A run that needs this many times its budget has not really run in it.
 const PAST_BUDGET: f64 = 1.1;
 
@@ -38,13 +33,6 @@ pub(crate) struct Minors {
     pub(crate) kept: Bytes,
 }
 
-impl Minors {
-    /// The share of what is allocated that they trace.
-    pub(crate) fn rate(&self) -> f64 {
-        share(self.traced, self.allocated)
-    }
-}
-
 /// What a collector traced in one run, and when.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Work {
@@ -59,8 +47,6 @@ pub(crate) struct Work {
     pub(crate) whole_traces: u64,
     /// Full collections that the program did not ask for.
     pub(crate) unforced_fulls: u64,
-    /// What was traced in pauses that the program asked for.
-    pub(crate) forced: Bytes,
     /// The most that one pause traced.
     pub(crate) largest_pause: Bytes,
 }
@@ -89,9 +75,6 @@ impl Work {
                 minors.traced = minors.traced + traced;
                 minors.kept = minors.kept + (pause.bytes_after - left);
             }
-            if is_forced {
-                work.forced = work.forced + traced;
-            }
             work.whole_traces += u64::from(pause.kind == "full" || pause.kind == "cycle");
             work.unforced_fulls += u64::from(pause.kind == "full" && !is_forced);
             work.largest_pause = work.largest_pause.max(traced);
@@ -100,8 +83,7 @@ impl Work {
         (work.allocated > Bytes(0)).then_some(work)
     }
 
-    /// What one collection more or less would do to the mark/cons. It is luck whether a program ends
-    /// just before a collection or just after.
+    /// What one collection more or less would do to the mark/cons.
     pub(crate) fn mark_cons_of_one_collection(&self) -> f64 {
         let whole = Bytes(self.traced_whole().0.checked_div(self.whole_traces).unwrap_or(0));
         share(whole.max(self.largest_pause), self.allocated)
@@ -114,11 +96,6 @@ impl Work {
     /// What was traced other than by minor collections.
     pub(crate) fn traced_whole(&self) -> Bytes {
         self.traced - self.minors.traced
-    }
-
-    pub(crate) fn is_clearly_less_than(&self, other: &Work) -> bool {
-        share(other.traced, self.traced) > CLEAR_RATIO
-            && share(other.traced - self.traced, other.allocated) >= CLEAR_GAP
     }
 }
 
@@ -145,7 +122,6 @@ impl Counts for Work {
             },
             whole_traces: operation(self.whole_traces, other.whole_traces),
             unforced_fulls: operation(self.unforced_fulls, other.unforced_fulls),
-            forced: size(|work| work.forced),
             largest_pause: size(|work| work.largest_pause),
         }
     }

@@ -30,6 +30,9 @@ pub(crate) struct Compare {
     /// The collectors that have been edited since the sweep in --from
     #[arg(long, value_name = "NAME,...", value_delimiter = ',', requires = "from")]
     rerun: Vec<String>,
+    /// Also print the findings, and a table of every heap for each workload
+    #[arg(long)]
+    tables: bool,
 }
 
 impl Compare {
@@ -71,7 +74,7 @@ impl Compare {
         )?;
 
         let results = read_results(&[folder.path().to_owned()])?;
-        publish(&results, folder.path())?;
+        publish(&results, folder.path(), self.tables)?;
         verdict(&results)
     }
 }

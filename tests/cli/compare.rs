@@ -9,7 +9,7 @@ fn every_collector_gets_the_same_multiple_of_the_peak_live_size() {
         "a.asm",
         ".param n = 1, \"size\"\nloadc r0, n\nbuffer r0, r0\nlen r0, r0\ncall 1, print",
     );
-    desk.gclab("compare a.asm n=1999992 --runs 2 --heap-factors 1.5,3 --no-spread")
+    desk.gclab("compare a.asm n=1999992 --runs 2 --heap-factors 1.5,3 --no-spread --tables")
         .expect(0, &["a.asm n=1999992", "out of memory", "noise floor"]);
     let seen: Vec<_> = desk
         .records("gclab-results-1", "timed")
@@ -148,7 +148,7 @@ fn a_sweep_explains_one_heap_unless_all_or_none_are_asked_for() {
         ("all", "--explain all", &[16, 8, 4, 16, 8, 2, 4]),
         ("none", "--explain none", &[]),
     ] {
-        desk.gclab(&format!("{sweep} {flag} --out {folder}")).expect(0, &["1 run a cell"]);
+        desk.gclab(&format!("{sweep} {flag} --out {folder}")).expect(0, &["1 run,"]);
         assert_eq!(explained(folder), heaps);
         let chart = desk.path(&format!("{folder}/charts/01-a-asm-live-1.svg"));
         assert_eq!(chart.exists(), !heaps.is_empty());

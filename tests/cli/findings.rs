@@ -1,136 +1,50 @@
-//! Findings and their reasons, on records whose answers are worked by hand.
+//! The answer and the findings, on records whose verdicts are worked by hand.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
+use crate::collections::*;
 use crate::forged::*;
 use crate::harness::*;
 
-const MIB: u64 = 1 << 20;
-const STEADY: [u64; 3] = [99, 100, 101];
-const DOUBLE: [u64; 3] = [199, 200, 201];
-
-/// Some pauses alike, in MiB: each comes after so much allocation, and adds `kept` to the heap.
-#[derive(Clone, Copy)]
-struct Pauses {
-    kind: &'static str,
-    count: u64,
-    after: u64,
-    traced: u64,
-    kept: u64,
+/// The report's first line in a terminal.
+fn answer(desk: &Desk) -> String {
+    desk.gclab("report in").expect(0, &[]).stdout.lines().next().unwrap().to_owned()
 }
 
-const fn fulls(count: u64, after: u64, traced: u64) -> Pauses {
-    Pauses { kind: "full", count, after, traced, kept: 0 }
-}
-
-const fn minors(count: u64, after: u64, traced: u64) -> Pauses {
-    Pauses { kind: "minor", count, after, traced, kept: traced }
-}
-
-/// Gives a record these pauses in a heap of 200 MiB. The first takes all the time that is paused.
-fn collect(record: &mut Value, all: &[Pauses]) {
-    let paused = record["timing"]["gc_ns"].as_u64().unwrap();
-    let mut rows = Vec::new();
-    let mut left = 0;
-    for pauses in all {
-        for _ in 0..pauses.count {
-            let length = if rows.is_empty() { paused } else { 0 };
-            let before = left + pauses.after * MIB;
-            left += pauses.kept * MIB;
-            let traced = pauses.traced * MIB;
-            rows.push(json!([
-                paused - length,
-                length,
-                pauses.kind,
-                "allocation",
-                before,
-                left,
-                0,
-                traced,
-                0,
-                0,
-                length
-            ]));
+/// Writes the times of `a` and of `b` on some workloads, in hundreds of milliseconds.
+fn race(times: &[(&str, f64, f64)]) -> Desk {
+    let desk = Desk::new();
+    for &(workload, a, b) in times {
+        for (gc, scale) in [("a", a), ("b", b)] {
+            let times = [999.0, 1000.0, 1001.0].map(|time| (time * scale) as u64);
+            cell(&desk, [workload, gc], &times, &[fulls(10, 100, 30)]);
         }
     }
-    let sum = |each: &dyn Fn(&Pauses) -> u64| -> u64 {
-        all.iter().map(|pauses| pauses.count * each(pauses)).sum()
-    };
-    for (name, value) in [
-        ("bytes_allocated", sum(&|pauses| pauses.after * MIB)),
-        ("bytes_traced", sum(&|pauses| pauses.traced * MIB)),
-        ("collections", sum(&|_| 1)),
-        ("minor_collections", sum(&|pauses| u64::from(pauses.kind == "minor"))),
-        ("full_collections", sum(&|pauses| u64::from(pauses.kind == "full"))),
-    ] {
-        record["counters"][name] = json!(value);
-    }
-    record["counters"].as_object_mut().unwrap().remove("nursery_bytes");
-    record["pauses"]["rows"] = json!(rows);
-    record["settings"]["heap_bytes"] = json!(200 * MIB);
-    record["settings"]["max_heap_bytes"] = json!(200 * MIB);
-}
-
-fn cell(desk: &Desk, [workload, gc]: [&str; 2], times: &[u64], pauses: &[Pauses]) {
-    cell_with(desk, [workload, gc], times, pauses, |_| {});
-}
-
-fn cell_with(
-    desk: &Desk,
-    [workload, gc]: [&str; 2],
-    times: &[u64],
-    pauses: &[Pauses],
-    edit: impl Fn(&mut Value),
-) {
-    forge_with(desk, "in", (workload, gc, "timed"), times, |record, _| {
-        collect(record, pauses);
-        edit(record);
-    });
-}
-
-/// Writes a cell's explanation, in which each of these fields has a value and the others are 0.
-fn explain(desk: &Desk, [workload, gc]: [&str; 2], fields: &[(&str, Value)]) {
-    forge_with(desk, "in", (workload, gc, "explanation"), &[1], |record, _| {
-        collect(record, &[fulls(1, 1, 1)]);
-        record["explanation"] = json!(gclab_record::Explanation::default());
-        for (pointer, value) in fields {
-            *record["explanation"].pointer_mut(pointer).unwrap() = value.clone();
-        }
-    });
-}
-
-fn surveyed(desk: &Desk, workload: &str, peak_live: u64) {
-    forge_with(desk, "in", (workload, "a", "survey"), &[1], |record, _| {
-        record["survey"] = survey(peak_live)
-    });
-}
-
-/// Of 1000 MiB, `b` traces 60 on `young` and 810 on `old`, where `a` traces 300 on each.
-fn opposites(desk: &Desk) {
-    cell(desk, ["young", "a"], &DOUBLE, &[fulls(10, 100, 30)]);
-    cell(desk, ["young", "b"], &STEADY, &[minors(20, 50, 3)]);
-    cell(desk, ["old", "a"], &STEADY, &[fulls(10, 100, 30)]);
-    cell(desk, ["old", "b"], &DOUBLE, &[minors(18, 50, 45), fulls(1, 100, 0)]);
+    desk
 }
 
 #[test]
-fn every_form_of_the_report_opens_with_the_groups_and_their_reasons() {
+fn every_form_of_the_report_gives_the_same_verdicts() {
     let desk = Desk::new();
-    opposites(&desk);
-    let ran = desk.gclab("report in --out r").expect(0, &[]);
+    // Of 1000 MiB, `b` traces 60 on `young` and 810 on `old`, where `a` traces 300 on each.
+    cell(&desk, ["young", "a"], &DOUBLE, &[fulls(10, 100, 30)]);
+    cell(&desk, ["young", "b"], &STEADY, &[minors(20, 50, 3)]);
+    cell(&desk, ["old", "a"], &STEADY, &[fulls(10, 100, 30)]);
+    cell(&desk, ["old", "b"], &DOUBLE, &[minors(18, 50, 45), fulls(1, 100, 0)]);
+    let ran = desk.gclab("report in --tables --out r").expect(0, &[]);
     let in_order = [
-        "a traces least on old: it traces 2.7× less than b, because 90% of what is allocated survives b's nursery.",
-        "b traces least on young: it traces 5.0× less than a, because 94% of what is allocated dies young, so it never traces the whole heap, as a does 10 times.",
-        "a is fastest on old (b takes 2.00×).",
-        "b is fastest on young (a takes 2.00×).",
-        "By the geometric mean, which hides that split, no difference was shown between a and b.",
-        "GC share",
+        "With 95% confidence, which collector is fastest depends on the workload.",
+        "The mean hides a split: a loses to b on young.",
+        "a is fastest. b takes 2.00×",
+        "b traces 2.70× (2.70 to 2.70) as much as a, because 90% of what is allocated survives b's nursery.",
+        "b is fastest. a takes 2.00×",
+        "a traces 5.00× (5.00 to 5.00) as much as b, because at least 94% of what is allocated dies in b's nursery.",
     ];
     for text in [ran.stdout, desk.read("r/summary.md"), desk.read("r/report.html")] {
-        let places = in_order.map(|part| text.find(part).expect(&text));
+        let places = in_order.map(|part| text.rfind(part).expect(&text));
         assert!(places.is_sorted(), "{text}");
-        assert!(!text.contains("disagree") && !text.contains("Degenerate"), "{text}");
     }
+    assert!(desk.read("r/summary.md").contains("| a | 1.00× | 2.00× |\n| b | 2.00× | 1.00× |"));
     let cells = csv_rows(&desk, "r/cells.csv");
     let figures = ["mark_cons", "minor_collections", "full_collections"];
     assert_eq!(figures.map(|name| &cells[1][name]), ["0.81", "18", "1"]);
@@ -138,108 +52,181 @@ fn every_form_of_the_report_opens_with_the_groups_and_their_reasons() {
 }
 
 #[test]
-fn a_reason_follows_the_figures_and_not_the_names() {
-    for (least, most, reason) in [
+fn the_answer_says_when_a_mean_hides_a_split() {
+    // The cube roots of 1.5³, of 8 × 0.8², and of 8 × 1 × 0.9995 are 1.5, 1.72 and 2.
+    for (times, expected) in [
+        ([1.5, 1.5, 1.5], "a is fastest on average, by 50%; a has the shortest pauses on average."),
         (
-            fulls(5, 180, 20),
-            fulls(10, 90, 20),
-            "it lets objects fill 180.0 MiB where generational collects at 90.0 MiB, and so traces the whole heap 5 times against 10",
+            [8.0, 0.8, 0.8],
+            "a is fastest on average, by 72%, but loses on 2 of 3 workloads; which has the shortest pauses depends on the workload.",
         ),
         (
-            fulls(10, 90, 10),
-            fulls(10, 90, 20),
-            "each trace of the whole heap covers 10.0 MiB, against 20.0 MiB",
-        ),
-        (
-            minors(10, 100, 5),
-            minors(100, 10, 1),
-            "its minor collections, one every 100.0 MiB, trace 5% of what is allocated, and generational's, one every 10.0 MiB, trace 10%",
+            [8.0, 1.0, 0.9995],
+            "a is fastest on average, by 2.0×, but owes that to x; a has the shortest pauses, thanks to x.",
         ),
     ] {
-        let desk = Desk::new();
-        cell(&desk, ["work", "fixed-arena"], &STEADY, &[least]);
-        cell(&desk, ["work", "generational"], &STEADY, &[most]);
-        let finding = format!(
-            "fixed-arena traces least on work: it traces 2.0× less than generational, because {reason}."
-        );
-        desk.gclab("report in").expect(0, &[&finding]);
+        let desk = race(&[("x", 1.0, times[0]), ("y", 1.0, times[1]), ("z", 1.0, times[2])]);
+        assert_eq!(answer(&desk), format!("With 95% confidence, {expected}"));
     }
 }
 
 #[test]
-fn where_time_and_counters_disagree_the_report_says_so() {
+fn the_answer_says_why_there_is_no_winner() {
+    for (a, b, control, doubt) in [
+        (&[100][..], &[300][..], 100, "one run is too few to tell"),
+        (&[300, 365, 430], &[400, 737, 1074], 100, "3 runs are too few to tell"),
+        (&STEADY, &DOUBLE, 250, "the gap is under the noise floor, 150.0%"),
+        // t(0.975, 4) × √2 × 1 ms / √3 is 2.3 ms.
+        (&STEADY, &STEADY, 100, "with 95% confidence, they are within 3%"),
+    ] {
+        let desk = Desk::new();
+        for (gc, times, idle) in [("a", a, 100), ("b", b, control)] {
+            forge(&desk, "in", ("work", gc, "timed"), times);
+            forge(&desk, "in", ("idle", gc, "noise-floor"), &[idle]);
+        }
+        assert_eq!(answer(&desk), format!("No collector is shown to be fastest: {doubt}."));
+    }
+}
+
+#[test]
+fn a_collector_too_noisy_to_judge_may_be_the_best() {
+    for (a, c, contenders) in [
+        ([99, 100, 101], [20, 300, 580], "a or c"),
+        // The first is told from neither, and yet `b` beats `c`.
+        ([10, 100, 190], [299, 300, 301], "a or b"),
+    ] {
+        let desk = Desk::new();
+        for (gc, times) in [("a", a), ("b", DOUBLE), ("c", c)] {
+            forge(&desk, "in", ("work", gc, "timed"), &times);
+        }
+        let expected = format!("{contenders} is fastest (3 runs are too few to tell which)");
+        assert!(answer(&desk).contains(&expected), "{}", answer(&desk));
+    }
+}
+
+#[test]
+fn a_program_that_failed_is_not_counted_as_measured() {
+    let desk = race(&[("x", 1.0, 2.0), ("y", 1.0, 2.0)]);
+    forge_failure(&desk, "in", ("broken", "a", "survey"), "fault");
+    desk.gclab("report in --out r")
+        .expect(0, &["2 of 3 workloads", "broken failed, and is in no figure (fault)"]);
+    assert!(desk.read("r/report.html").contains(">broken failed</a>"));
+
+    cell_with(&desk, ["z", "a"], &[1], &[fulls(1, 1, 1)], |record| {
+        record["outcome"] = json!("out-of-memory")
+    });
+    cell(&desk, ["z", "b"], &STEADY, &[fulls(1, 1, 1)]);
+    desk.gclab("report in").expect(0, &["but fails on 1 of 3 workloads"]);
+}
+
+#[test]
+fn the_answer_is_for_a_heap_in_which_the_fastest_had_to_collect() {
     let desk = Desk::new();
-    for (workload, times) in [("upset", DOUBLE), ("hidden", STEADY)] {
-        cell(&desk, [workload, "a"], &STEADY, &[fulls(10, 100, 60)]);
-        cell(&desk, [workload, "b"], &times, &[fulls(10, 100, 10)]);
+    // All three finish only in the larger heap, where `a` never collects.
+    for (factor, gc, times) in
+        [(2, "a", DOUBLE), (2, "b", STEADY), (5, "a", STEADY), (5, "b", DOUBLE), (5, "c", DOUBLE)]
+    {
+        forge_with(&desk, &factor.to_string(), ("work", gc, "timed"), &times, |record, _| {
+            record["placement"]["heap_factor"] = json!(factor);
+            if (factor, gc) == (5, "a") {
+                record["timing"]["gc_ns"] = json!(0);
+                record["pauses"]["rows"] = json!([]);
+            }
+        });
     }
-    // Of the gap of 100 ms, 10 are in pauses. t(0.975, 2) · 1 ms / √3 is 2.5 ms.
-    let upset = "disagree on upset: b traces 6.0× less than a, yet is slower; most of the gap is outside collection, ";
-    let hidden = "The widest gap in tracing does not show in the time on hidden: b traces 6.0× less than a, which collects for 10% of a time that is known to ±2%.";
-    desk.gclab("report in").expect(0, &[&format!("{upset}and no counter says why."), hidden]);
-
-    // 900 misses cannot cost 90 ms, but 900,000 can.
-    for (misses, cause) in [
-        (1000, "and no counter says why"),
-        (900_100, "where the cache model gives b 900,100 last-level misses against 100"),
-    ] {
-        explain(&desk, ["upset", "a"], &[("/cache/last_level_misses", json!(100))]);
-        explain(&desk, ["upset", "b"], &[("/cache/last_level_misses", json!(misses))]);
-        desk.gclab("report in").expect(0, &[&format!("{upset}{cause}.")]);
-    }
+    let change = "The heap's size changes the answer: in a heap of 5× the peak live size, a is faster than b.";
+    desk.gclab("report 2 5 --tables")
+        .expect(0, &["confidence, b is fastest", "heap 2× live size", change]);
+    desk.gclab("report 5").expect(0, &["but never has to collect."]);
 }
 
 #[test]
-fn locality_is_put_down_to_allocation_or_to_layout() {
-    for (allocating, reason) in [
-        (2700, "because it allocates in memory that is not in the cache (90% of the gap)"),
-        (300, "90% of the gap being loads and stores of objects that already exist"),
+fn work_differs_only_if_it_does_wherever_collections_fall() {
+    // Against 10 collections that trace 30 MiB each, in three runs.
+    for (counts, is_spread, verdict) in [
+        ([20, 20, 20], true, "a traces least"),
+        ([20, 20, 20], false, "these runs did not vary where collections fall"),
+        ([11, 11, 11], true, "no difference is shown"),
+        ([9, 30, 31], true, "no difference is shown"),
     ] {
         let desk = Desk::new();
-        for (gc, misses, allocating) in [("a", 1000, 0), ("b", 4000, allocating)] {
-            cell(&desk, ["work", gc], &STEADY, &[fulls(1, 1, 1)]);
-            let fields = [
-                ("/cache/last_level_misses", json!(misses)),
-                ("/cache/allocation_misses", json!(allocating)),
-            ];
-            explain(&desk, ["work", gc], &fields);
-        }
-        let margin = format!("b has 4.0× as many last-level misses, {reason}.");
-        desk.gclab("report in --out r").expect(
-            0,
-            &["a gives the program the fewest cache misses on work:", &margin, "3 runs a cell"],
-        );
-    }
-}
-
-#[test]
-fn first_touches_of_the_heap_are_no_finding_on_locality() {
-    // A heap of 1 MiB has 16,384 lines.
-    for (misses, finding) in [(16_000, "misses differ little"), (18_000, "18× as many")] {
-        let desk = Desk::new();
-        for (gc, misses) in [("a", 1000), ("b", misses)] {
-            cell_with(&desk, ["work", gc], &STEADY, &[fulls(1, 1, 1)], |record| {
-                record["counters"]["memory_needed_bytes"] = json!(MIB);
+        for (gc, counts) in [("a", [10; 3]), ("b", counts)] {
+            forge_with(&desk, "in", ("work", gc, "timed"), &STEADY, |record, index| {
+                collect(record, &[fulls(counts[index], 1, 30)]);
+                record["counters"]["bytes_allocated"] = json!(1000 * MIB);
+                if is_spread {
+                    spread(record, index);
+                }
             });
-            explain(&desk, ["work", gc], &[("/cache/last_level_misses", json!(misses))]);
         }
-        desk.gclab("report in").expect(0, &[finding]);
+        let text = desk.gclab("report in --tables").stdout;
+        let line = text.lines().find(|line| line.contains("By mark/cons")).expect(&text);
+        assert!(line.contains(verdict), "{line}");
+        assert_eq!(text.contains("0.300 (0.300 to 0.300)"), is_spread, "{text}");
     }
 }
 
 #[test]
-fn thirteen_collectors_get_named_rows_and_short_sentences() {
+fn collections_that_may_lock_in_step_with_the_live_size_show_no_difference_in_work() {
+    // Ten traces could each owe the whole swing to luck, and the gap is 200 MiB.
+    for (swing, texts) in
+        [(25, ["no difference is shown (where", "lock in step"]), (1, ["a traces least"; 2])]
+    {
+        let desk = Desk::new();
+        forge_with(&desk, "in", ("work", "a", "survey"), &[1], |record, _| {
+            record["survey"] = survey(30 * MIB);
+            record["survey"]["live_swing_bytes"] = json!(swing * MIB);
+        });
+        cell(&desk, ["work", "a"], &STEADY, &[fulls(10, 100, 10)]);
+        cell(&desk, ["work", "b"], &STEADY, &[fulls(10, 100, 30)]);
+        desk.gclab("report in --tables").expect(0, &texts);
+    }
+}
+
+#[test]
+fn two_builds_of_a_collector_are_compared_on_one_workload() {
+    let desk = Desk::new();
+    for (build, times, idle) in [("old", DOUBLE, 100), ("new", STEADY, 104)] {
+        for (cell, times) in
+            [(("work", "a", "timed"), &times[..]), (("idle", "a", "noise-floor"), &[idle])]
+        {
+            forge_with(&desk, build, cell, times, |record, _| {
+                record["build"]["executable_digest"] = json!(build)
+            });
+        }
+    }
+    let expected = ["a (build 2) is fastest", "work, 3 runs", "0.500×", "The noise floor is 4.0%"];
+    let ran = desk.gclab("report old new --tables").expect(0, &expected);
+    assert!(!ran.stdout.contains("not measured"), "{}", ran.stdout);
+}
+
+#[test]
+fn settings_of_one_collector_are_not_collectors_and_keep_distinct_names() {
+    let desk = Desk::new();
+    for (nursery, tenure) in [(1, 1), (1, 2), (2, 1), (2, 2)] {
+        let gc = format!("generational:nursery={nursery}M:tenure={tenure}:barrier=card");
+        forge(&desk, "in", ("work", &gc, "timed"), &STEADY);
+    }
+    let ran =
+        desk.gclab("report in").expect(0, &["No configuration is shown", " nursery=2M:tenure=1 "]);
+    assert!(!ran.stdout.contains("barrier"), "{}", ran.stdout);
+    for policy in ["share", "trim"] {
+        forge_with(&desk, policy, ("work", "a", "timed"), &STEADY, |record, _| {
+            record["settings"]["slices"] = json!(policy)
+        });
+    }
+    desk.gclab("report share trim").expect(0, &["No slice policy is shown", "parents trimmed"]);
+}
+
+#[test]
+fn thirteen_collectors_fit_one_screen_of_a_terminal() {
     let desk = Desk::new();
     for number in 1..=13 {
         let times = STEADY.map(|time| time * number);
         cell(&desk, ["work", &format!("gc{number:02}")], &times, &[fulls(1, 1, 1)]);
     }
-    desk.gclab("report in --out r").expect(
-        0,
-        &["gc01 is fastest on work (gc02 takes 2.00×).", "and 9 more, up to gc13 13.0×"],
-    );
-    let chart = desk.read("r/charts/01-fib-time-ranked.svg");
-    assert!(chart.contains("gc07") && chart.contains("gc13"));
+    let ran = desk.gclab("report in --out r").expect(0, &["gc01 is fastest", "gc07", "1.30 s"]);
+    assert!(ran.stdout.lines().count() <= 26 && !ran.stdout.contains("LBO"), "{}", ran.stdout);
 }
 
 #[test]
@@ -251,19 +238,16 @@ fn a_collector_that_counts_references_does_not_win_by_tracing_nothing() {
         record["counters"]["count_changes"] = json!(2500);
     });
     let ran = desk
-        .gclab("report in --out r")
-        .expect(0, &["b changes 2.5 reference counts for each object", "counts/object"]);
+        .gclab("report in --tables --out r")
+        .expect(0, &["for counting references", "counts/object"]);
     assert!(!ran.stdout.contains("traces least"));
     assert_eq!(csv_rows(&desk, "r/cells.csv")[1]["count_changes_per_object"], "2.5");
 }
 
 #[test]
-fn a_collector_that_degenerates_is_named() {
-    // With 20 MiB live in 200, a semispace's mark/cons is 20 / 80.
+fn a_nursery_that_goes_unused_is_named_unless_the_program_asked() {
     let desk = Desk::new();
-    surveyed(&desk, "work", 20 * MIB);
-    cell(&desk, ["work", "sound"], &STEADY, &[fulls(10, 80, 20)]);
-    cell(&desk, ["work", "hasty"], &STEADY, &[fulls(40, 20, 20)]);
+    cell(&desk, ["work", "plain"], &STEADY, &[fulls(10, 80, 20)]);
     cell(&desk, ["work", "starved"], &STEADY, &[minors(2, 80, 1), fulls(8, 80, 20)]);
     cell_with(
         &desk,
@@ -275,77 +259,9 @@ fn a_collector_that_degenerates_is_named() {
             rows.iter_mut().for_each(|row| row[3] = json!("forced"));
         },
     );
-    desk.gclab("report in").expect(
-        0,
-        &[
-            "textbook's: hasty on work. At worst, hasty traces at least 4.0× the textbook's work",
-            "nursery: starved on work. At worst, starved makes 8 full collections and 2 minor",
-        ],
-    );
-    let fields = [
-        ("/textbook", json!({ "law": "in-place", "bytes_traced": 100 * MIB })),
-        ("/bytes_traced", json!(800 * MIB)),
-        ("/dead_bytes_traced", json!(400 * MIB)),
-    ];
-    explain(&desk, ["work", "hasty"], &fields);
-    desk.gclab("report in").expect(
-        0,
-        &["it traces 8.0× the textbook's work; 50% of what hasty traces is already dead."],
-    );
-}
-
-#[test]
-fn pauses_are_judged_by_p99_as_well_as_by_the_longest() {
-    let desk = Desk::new();
-    // `a` has 20 ms once and then 199 of 10 µs, and `b` has 200 of 100 µs.
-    for (gc, first, rest) in [("a", 20 * MS, 10_000), ("b", 100_000, 100_000)] {
-        forge_with(&desk, "in", ("work", gc, "timed"), &[900, 901], |record, _| {
-            collect(record, &[fulls(1, 1, if gc == "a" { 50 } else { 1 }), fulls(199, 1, 1)]);
-            let mut end = 0;
-            for row in record["pauses"]["rows"].as_array_mut().unwrap() {
-                let length = if end == 0 { first } else { rest };
-                row[0] = json!(end);
-                row[1] = json!(length);
-                row[10] = json!(length);
-                end += length;
-            }
-            record["timing"]["gc_ns"] = json!(end);
-        });
-    }
-    desk.gclab("report in").expect(
-        0,
-        &[
-            "By the longest pause, b pauses least (a 200×): on work, no pause of b traces over 1.0 MiB, and one of a traces 50.0 MiB.",
-            "By p99, a pauses least (b 9.99×).",
-        ],
-    );
-}
-
-#[test]
-fn memory_is_judged_by_all_that_is_needed() {
-    let desk = Desk::new();
-    surveyed(&desk, "work", 10 * MIB);
-    // `b` finishes in the smaller budget, but overshoots it by 20 MiB.
-    for (gc, budget, overshoot) in [("a", 15, 0), ("b", 10, 20)] {
-        for role in ["min-heap", "timed"] {
-            forge_with(&desk, "in", ("work", gc, role), &[1], |record, _| {
-                record["settings"]["max_heap_bytes"] = json!(budget * MIB);
-                record["counters"]["native_overshoot_bytes"] = json!(overshoot * MIB);
-                for name in ["memory_needed_bytes", "peak_footprint_bytes"] {
-                    record["counters"][name] = json!((budget + overshoot) * MIB);
-                }
-            });
-        }
-    }
-    desk.gclab("report in").expect(
-        0,
-        &[
-            "a needs the least memory.",
-            "a 1.50×, b 3.00×",
-            "b needs 30.0 MiB against a's 15.0 MiB, because 20.0 MiB of it is a native's overshoot.",
-            "b needed 30.0 MiB in a heap of 10.0 MiB on work",
-        ],
-    );
+    let ran =
+        desk.gclab("report in --tables").expect(0, &["starved makes mostly full collections"]);
+    assert_eq!(ran.stdout.matches("mostly full").count(), 1);
 }
 
 #[test]
@@ -371,9 +287,9 @@ fn work_outside_pauses_counts_as_collection() {
             record["timing"]["outside_pauses_ns"] = json!(outside * MS);
         });
     }
-    desk.gclab("report in --out r").expect(
+    desk.gclab("report in --tables --out r").expect(
         0,
-        &["b collects for 100 ms against 10.0 ms (the excess is mostly outside pauses), and traces about as much."],
+        &["b collects for 100 ms against 10.0 ms: the excess is mostly between pauses."],
     );
     // 100 ms over 1,024,000 KiB.
     let cell = &csv_rows(&desk, "r/cells.csv")[1];
@@ -398,7 +314,8 @@ fn memory_over_time_weighs_each_workload_by_its_length() {
             });
         }
     }
-    desk.gclab("report r --out out").expect(0, &["Heaps that resize themselves, over 2 workloads"]);
+    desk.gclab("report r --tables --out out")
+        .expect(0, &["Heaps that resize themselves, over 2 workloads"]);
     // (40 + 3 * 8) / 4 is 16, and the rounds pause for 19.8, 20 and 20.2 ms.
     let summary = desk.read("out/summary.md");
     assert!(
@@ -435,7 +352,7 @@ fn own_time_leaves_out_pauses_and_lazy_sweeping() {
     });
     desk.gclab("report r --baseline a --out out").expect(0, &[]);
     let summary = desk.read("out/summary.md");
-    assert!(summary.contains("| 2.00× | 1.50× (1.4"), "{summary}");
+    assert!(summary.contains("| 2.00× | 1.50× |"), "{summary}");
 }
 
 #[test]
@@ -449,5 +366,5 @@ fn own_time_does_not_take_waiting_for_sweeping() {
     });
     desk.gclab("report r --baseline a --out out").expect(0, &["busy"]);
     let summary = desk.read("out/summary.md");
-    assert!(summary.contains("| 2.00× | 1.50× (1.4"), "{summary}");
+    assert!(summary.contains("| 2.00× | 1.50× |"), "{summary}");
 }

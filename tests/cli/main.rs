@@ -2,6 +2,7 @@
 
 mod advice;
 mod check;
+mod collections;
 mod compare;
 mod findings;
 mod forged;
@@ -10,6 +11,7 @@ mod manual;
 mod map;
 mod outputs;
 mod page;
+mod reasons;
 mod rerun;
 mod results;
 mod run;

@@ -30,9 +30,9 @@ fn assert_sound_report(desk: &Desk, folder: &str) {
 #[test]
 fn a_difference_needs_both_the_test_and_the_noise_floor() {
     for (slow, noise, verdict) in [
-        ([199, 200, 201], 101, "a is the fastest. Against a's time: b 2.00×"),
-        ([199, 200, 201], 250, "no difference in time was shown between a and b"),
-        ([20, 200, 380], 101, "no difference in time was shown between a and b"),
+        ([199, 200, 201], 101, "a is fastest, by 2.0×"),
+        ([199, 200, 201], 250, "No collector is shown to be fastest"),
+        ([20, 200, 380], 101, "No collector is shown to be fastest"),
     ] {
         let desk = Desk::new();
         forge(&desk, "in", ("work", "a", "timed"), &[99, 100, 101]);
@@ -43,21 +43,6 @@ fn a_difference_needs_both_the_test_and_the_noise_floor() {
         // The least time outside pauses is 90 ms, and t(0.975, 2) is 4.303.
         let cell = &csv_rows(&desk, "r/cells.csv")[0];
         assert_eq!((&cell["lbo"][..5], &cell["half_interval_ns"][..4]), ("1.111", "2484"));
-    }
-}
-
-#[test]
-fn a_collector_too_noisy_to_judge_is_not_called_a_leader() {
-    for (a, c, verdict) in [
-        ([99, 100, 101], [20, 300, 580], "a comes first by time, but no difference from c was"),
-        // The best is told from neither, and yet those two differ.
-        ([10, 100, 190], [299, 300, 301], "but no difference from b and c was shown"),
-    ] {
-        let desk = Desk::new();
-        for (gc, times) in [("a", a), ("b", [199, 200, 201]), ("c", c)] {
-            forge(&desk, "in", ("work", gc, "timed"), &times);
-        }
-        desk.gclab("report in --out r").expect(0, &[verdict]);
     }
 }
 
@@ -78,7 +63,7 @@ bgt r1, 0, again",
         &["generational:nursery=4M had a nursery of only 2.9 MiB", "its cost: a.asm (1 of 3)"],
     );
     assert!(!desk.read("r/summary.md").contains("256K had"));
-    desk.gclab("compare a.asm --gc generational --runs 1 --out small")
+    desk.gclab("compare a.asm --gc generational --runs 1 --tables --out small")
         .expect(0, &["heap factors multiply 1.0 MiB"]);
 }
 
@@ -101,8 +86,8 @@ fn one_run_or_no_variance_or_nothing_in_common_gives_an_honest_report() {
     forge(&desk, "apart", ("one", "a", "timed"), &[100, 101]);
     forge(&desk, "apart", ("other", "b", "timed"), &[100, 101]);
     for (folder, text) in [
-        ("single", "no difference can be shown"),
-        ("flat", "no difference in time"),
+        ("single", "one run is too few to tell"),
+        ("flat", "they are within 1%"),
         ("apart", "none is ranked"),
     ] {
         desk.gclab(&format!("report {folder} --out {folder}-report")).expect(0, &[text]);
@@ -116,7 +101,7 @@ fn one_run_or_no_variance_or_nothing_in_common_gives_an_honest_report() {
 fn the_stored_format_1_folder_still_opens_whole() {
     let desk = Desk::new();
     let ran = desk
-        .gclab(&format!("report '{FIXTURE}' '{FIXTURE}' --out r"))
+        .gclab(&format!("report '{FIXTURE}' '{FIXTURE}' --tables --out r"))
         .expect(0, &["out of memory", "Minimum heaps"]);
     // It has no count of what was traced, and no explanation.
     for claim in ["mark/cons", "traces", "textbook", "misses", "dead", "phase"] {
@@ -223,7 +208,7 @@ fn an_experiment_file_sweeps_an_option_and_finds_its_own_programs() {
         "\u{feff}gc = [\"generational\"]\r\nheap = [\"1M\"]\r\nruns = 1\r\nbaseline = \"generational:nursery=64K\"\r\n\
          [sweep]\r\nnursery = [\"32K\", 65536]\r\n[[workload]]\r\nprogram = \"a.asm\"\r\nparams = { n = 7 }\r\n",
     );
-    desk.gclab("compare lab/e.toml --out r")
+    desk.gclab("compare lab/e.toml --tables --out r")
         .expect(0, &["a.asm n=7", "generational:nursery=32K", "against generational:nursery=64K"]);
     desk.write("typo.toml", "run = 3")
         .gclab("compare typo.toml")
@@ -241,7 +226,7 @@ fn resuming_makes_only_the_missing_runs_and_refuses_changes() {
     let first = desk.read(&names[0]);
     std::fs::remove_file(desk.path(&names[1])).unwrap();
     desk.gclab("compare --resume r --runs 3").expect(2, &["settings have changed"]);
-    desk.gclab(&format!("compare a.asm {QUICK} --out r --resume")).expect(0, &["2 runs a cell"]);
+    desk.gclab(&format!("compare a.asm {QUICK} --out r --resume")).expect(0, &["2 runs,"]);
     assert_eq!(desk.read(&names[0]), first);
     desk.write("a.asm", "pack r0, 2")
         .gclab("compare --resume r")

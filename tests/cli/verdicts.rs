@@ -2,11 +2,9 @@
 
 use serde_json::json;
 
+use crate::collections::{DOUBLE, STEADY};
 use crate::forged::*;
 use crate::harness::*;
-
-const STEADY: [u64; 3] = [99, 100, 101];
-const DOUBLE: [u64; 3] = [199, 200, 201];
 
 #[test]
 fn on_a_busy_host_verdicts_rest_on_processor_time() {
@@ -15,12 +13,12 @@ fn on_a_busy_host_verdicts_rest_on_processor_time() {
         preempt(record, 300 + index as u64)
     });
     forge(&desk, "in", ("work", "b", "timed"), &DOUBLE);
-    let ran = desk
-        .gclab("report in --out r")
-        .expect(0, &["a is the fastest. Against a's time: b 2.00×", "a pauses least"]);
-    assert!(ran.stdout.starts_with("The host was busy: 3 of 6 runs"), "{}", ran.stdout);
-    assert!(desk.read("r/summary.md").lines().nth(2).unwrap().contains("busy"));
-    assert!(desk.read("r/report.html").contains("The host was busy"));
+    desk.gclab("report in --out r").expect(
+        0,
+        &["a is fastest", "a has the shortest pauses", "The host was busy: 3 of 6 runs"],
+    );
+    assert!(desk.read("r/summary.md").contains("The host was busy"));
+    assert!(desk.read("r/report.html").contains(">busy host</a>"));
     let cell = &csv_rows(&desk, "r/cells.csv")[0];
     assert_eq!(
         ["clock", "mean_ns", "mean_wall_ns", "pause_max_ns"].map(|name| &cell[name]),
@@ -34,9 +32,10 @@ fn waiting_makes_no_winner_and_no_pause() {
         let desk = Desk::new();
         forge(&desk, "in", ("work", "a", "timed"), &STEADY);
         forge_with(&desk, "in", ("work", "b", "timed"), &STEADY, |record, _| preempt(record, wait));
-        let ran = desk.gclab("report in --out r").expect(0, &["no difference in longest pause"]);
+        let ran = desk.gclab("report in --out r").expect(0, &[]);
         assert_eq!(ran.stdout.contains("busy"), is_busy);
-        assert!(!is_busy || ran.stdout.contains("no difference in time"));
+        assert!(!ran.stdout.contains("shortest pauses"));
+        assert!(!is_busy || ran.stdout.contains("No collector is shown to be fastest"));
     }
 }
 
@@ -92,13 +91,13 @@ fn a_collector_that_finishes_nothing_leaves_the_others_ranked() {
             record["survey"] = survey(1000)
         });
     }
-    desk.gclab("report in --baseline a --out r").expect(
+    desk.gclab("report in --baseline a --tables --out r").expect(
         0,
         &[
-            "b is the fastest. Against b's time: c 2.00×",
-            "too few workloads: a",
+            "b is fastest. Against b's time: c 2.00×",
+            "too many workloads: a",
             "so ratios are against b",
-            "c needs the least memory",
+            "c needs least memory",
         ],
     );
 }
@@ -107,8 +106,8 @@ fn a_collector_that_finishes_nothing_leaves_the_others_ranked() {
 fn nothing_is_said_of_memory_when_nothing_finished() {
     let desk = Desk::new();
     forge_failure(&desk, "in", ("work", "a", "timed"), "timeout");
-    let ran = desk.gclab("report in --out r").expect(0, &["nothing is known of memory"]);
-    assert!(!ran.stdout.contains("no collector ran out"));
+    let ran = desk.gclab("report in --out r").expect(0, &["No run finished", "work, timeout"]);
+    assert!(!ran.stdout.contains("memory"));
 }
 
 #[test]
@@ -122,9 +121,10 @@ fn a_heap_at_the_floor_is_not_called_a_multiple_of_the_live_size() {
             record["placement"]["heap_factor"] = json!(1.1)
         });
     }
-    desk.gclab("report small").expect(0, &["a heap of 1.1× 1.0 MiB"]);
-    desk.gclab("report large").expect(0, &["a heap of 1.1× the peak live size,"]);
-    desk.gclab("report small large").expect(0, &["1.1× the peak live size (1.0 MiB for small)"]);
+    desk.gclab("report small").expect(0, &["1 run, heap 1.1 MiB"]);
+    desk.gclab("report large").expect(0, &["1 run, heap 1.1× live size"]);
+    desk.gclab("report small large --out r").expect(0, &[]);
+    assert!(desk.read("r/summary.md").contains("1.1× the peak live size (1.0 MiB for small)"));
 }
 
 #[test]
@@ -186,7 +186,8 @@ fn runs_with_other_limits_or_a_trace_are_not_pooled() {
     for (index, flag) in flags.iter().enumerate() {
         desk.gclab(&format!("run fib n=2 {flag} --json {index}.json")).expect(0, &[]);
     }
-    desk.gclab("report . --out r").expect(0, &["resizing up to 64.0 MiB", "generational + trace"]);
+    desk.gclab("report . --tables --out r")
+        .expect(0, &["resizing up to 64.0 MiB", "generational + trace"]);
     let cells = csv_rows(&desk, "r/cells.csv");
     assert_eq!(cells.len(), 6);
     // Nothing is allocated, so there is no overhead to bound.
@@ -198,7 +199,7 @@ fn an_overhead_within_the_noise_is_marked() {
     let desk = Desk::new();
     forge(&desk, "in", ("work", "a", "timed"), &[50, 100, 150]);
     forge(&desk, "in", ("work", "b", "timed"), &[100, 150, 200]);
-    desk.gclab("report in --out r").expect(0, &["1.67 (0."]);
+    desk.gclab("report in --tables --out r").expect(0, &["1.67 (0."]);
     assert!(desk.read("r/summary.md").contains(") \\~ | 10.0%"));
 }
 
@@ -269,7 +270,7 @@ fn threads_are_charged_their_processor_time_and_are_no_sign_of_a_busy_host() {
         });
     });
     let expected = ["a:threads=2 against a: time 0.50", "threads 1.50×", "300 ms"];
-    let ran = desk.gclab("report in --out r").expect(0, &expected);
+    let ran = desk.gclab("report in --tables --out r").expect(0, &expected);
     assert!(!ran.stdout.contains("busy") && !ran.stdout.contains("identical"), "{}", ran.stdout);
     let cells = csv_rows(&desk, "r/cells.csv");
     assert_eq!(cells[1]["mean_all_threads_cpu_ns"], "300000000");

@@ -168,9 +168,11 @@ fn a_sweep_says_who_watched_weak_objects_and_who_held_them() {
         (display (do ((i 0 (+ i 1))) ((or (= i 50000) (weak-box-cleared? box)) i) (make-vector 9)))",
     );
     let held = "has not opted in to weak objects";
-    let ran =
-        own(&desk, "compare a.scm --gc generational:nursery=8K --gc my-bump --heap 8M --runs 1")
-            .expect(0, &["no collector is blamed", held, "has no explanation"]);
+    let ran = own(
+        &desk,
+        "compare a.scm --gc generational:nursery=8K --gc my-bump --heap 8M --runs 1 --tables",
+    )
+    .expect(0, &["no collector is blamed", held, "has no explanation"]);
     assert!(!ran.stdout.contains("WRONG"), "{}", ran.stdout);
     own(&desk, "run a.scm --gc my-bump").expect(0, &[held]);
     own(&desk, "run a.scm --gc generational:nursery=8K --explain")

@@ -5,11 +5,13 @@ mod draw;
 mod figures;
 mod palette;
 mod resizing;
+mod tradeoff;
 mod work;
 
 pub(crate) use axis::Axis;
 pub(crate) use figures::{summary_charts, workload_charts};
 pub(crate) use palette::highlighting;
+pub(crate) use tradeoff::{TradeOff, key};
 
 /// With more lines than this, a chart no longer shows at a glance which is which.
 const MANY: usize = 6;

@@ -4,33 +4,35 @@ use std::collections::BTreeSet;
 
 use gclab_record::Outcome;
 
-use super::FEW;
+use super::wording::FEW;
 use crate::analysis::Analysis;
 use crate::format::list;
 use crate::results::Workload;
 
 impl Analysis<'_> {
+    /// A sentence on each way in which each workload failed.
     pub(super) fn failures(&self) -> Vec<String> {
         let mut sentences = Vec::new();
         for workload in &self.results.workloads {
+            let label = &workload.label;
             if let Some((outcome, message)) = &workload.survey_failure {
                 let detail = message.lines().next().unwrap_or_default();
-                sentences.push(format!(
-                    "{} has no peak live size ({}): {detail}",
-                    workload.label,
-                    outcome.name()
-                ));
+                let result = if workload.is_measured() {
+                    "has no peak live size"
+                } else {
+                    "failed, and is in no figure"
+                };
+                sentences.push(format!("{label} {result} ({}): {detail}", outcome.name()));
             }
             sentences.extend(
-                workload
-                    .failed_searches
-                    .iter()
-                    .map(|search| format!("On {}, {search}", workload.label)),
+                workload.failed_searches.iter().map(|search| format!("On {label}, {search}")),
             );
             let outcomes: BTreeSet<_> = workload.cells.iter().map(|cell| cell.outcome).collect();
             let failed = outcomes.into_iter().filter(|&outcome| outcome != Outcome::Ok);
             sentences.extend(failed.map(|outcome| {
-                format!("{}, {}: {}.", workload.label, outcome.name(), self.who(workload, outcome))
+                let name =
+                    if outcome == Outcome::WrongOutput { "WRONG OUTPUT" } else { outcome.name() };
+                format!("{label}, {name}: {}.", self.who(workload, outcome))
             }));
         }
         sentences
@@ -46,7 +48,7 @@ impl Analysis<'_> {
             let variants: Vec<_> = struck.map(|cell| cell.variant.as_str()).collect();
             let who = match variants.len() {
                 0 => continue,
-                count if count > FEW && count == cells.len() => format!("all {count} collectors"),
+                count if count > FEW && count == cells.len() => format!("all {count}"),
                 _ => list(variants),
             };
             match groups.last_mut() {

@@ -2,17 +2,25 @@
 
 use std::collections::BTreeMap;
 
-use gclab_record::{Bytes, Outcome, Timing};
+use gclab_record::{Build, Bytes, Timing};
 
+use super::lines;
 use crate::analysis::Analysis;
-use crate::cell::Cell;
+use crate::cell::{Cell, Level, Run};
 use crate::format::{list, plural};
 use crate::results::{Results, Workload};
 use crate::snapshot::NO_LIFETIMES;
+use crate::work::{Need, share};
+
+/// Luck is worth a warning once it could be this share of a cell's tracing.
+const MUCH_LUCK: f64 = 0.5;
+/// A sound generational collector in a tight heap makes as many full collections as minor ones.
+const MOSTLY_FULL: f64 = 0.6;
+/// In a handful of collections, one more or less changes any ratio.
+const LEAST_COLLECTIONS: u64 = 5;
 
 impl Results {
-    /// What opens a report, if runs stayed disturbed.
-    pub(crate) fn busy_host(&self) -> Option<String> {
+    fn busy_host(&self) -> Option<String> {
         let disturbed = self.timed_runs().filter(|run| run.is_disturbed).count();
         let mut sentence = format!(
             "The host was busy: {disturbed} of {} waited for a processor for over {}% of the time. So all times and verdicts here rest on processor time, which other work can still inflate.",
@@ -30,26 +38,39 @@ impl Results {
 }
 
 impl Analysis<'_> {
-    pub(super) fn warnings(&self) -> Vec<String> {
-        let workloads = &self.results.workloads;
-        let mut warnings = self.results.warnings.clone();
-        for workload in workloads {
-            let wrong = workload.cells.iter().filter(|cell| cell.outcome == Outcome::WrongOutput);
-            warnings.extend(wrong.map(|cell| {
-                let variant = &cell.variant;
-                let heap = self.results.phrase(cell.level);
-                format!(
-                    "WRONG OUTPUT: {} printed the wrong answer under {variant} in {heap}.",
-                    workload.label
-                )
-            }));
+    /// A word or two on each warning that could overturn the answer.
+    pub(crate) fn alerts(&self) -> Vec<String> {
+        let results = self.results;
+        let mut alerts = Vec::new();
+        let failed: Vec<_> =
+            results.workloads.iter().filter(|workload| !workload.is_measured()).collect();
+        match failed[..] {
+            [] => {}
+            [only] => alerts.push(format!("{} failed", only.name)),
+            _ => alerts.push(format!("{} workloads failed", failed.len())),
         }
-        if self.results.builds.iter().any(gclab_record::Build::is_debug) {
+        let measured = results.workloads.iter().filter(|workload| workload.is_measured());
+        let worst = measured.flat_map(|workload| &workload.cells).map(|cell| cell.outcome).max();
+        alerts.extend(
+            worst.filter(|outcome| outcome.is_a_mistake()).map(|outcome| outcome.name().to_owned()),
+        );
+        alerts.extend(results.builds.iter().any(Build::is_debug).then(|| "debug build".to_owned()));
+        alerts.extend(results.busy_host().map(|_| "busy host".to_owned()));
+        lines(alerts)
+    }
+
+    /// All that qualifies the verdicts, with the gravest first.
+    pub(crate) fn warnings(&self) -> Vec<String> {
+        let workloads = &self.results.workloads;
+        let mut warnings = Vec::from_iter(self.results.busy_host());
+        if self.results.builds.iter().any(Build::is_debug) {
             warnings.push(
                 "These timings are from a debug build, and are worthless. Build with --release."
                     .to_owned(),
             );
         }
+        warnings.extend(self.failures());
+        warnings.extend(self.results.warnings.iter().cloned());
         let snapshots: Vec<_> = workloads
             .iter()
             .filter(|workload| workload.job.is_snapshot)
@@ -61,13 +82,10 @@ impl Analysis<'_> {
                 list(snapshots)
             ));
         }
-        let compares = self.results.variants.len() > 1 && !self.results.levels.is_empty();
-        let unfloored = |workload: &Workload| {
-            !workload.cells.is_empty() && self.results.noise_floor(workload).is_none()
+        let is_unfloored = |workload: &Workload| {
+            workload.is_measured() && self.results.noise_floor(workload).is_none()
         };
-        if compares && self.tests == 0 && self.results.all_cells().any(Cell::is_ok) {
-            warnings.push("No two cells with more than one run each can be compared, so no difference can be shown.".to_owned());
-        } else if compares && workloads.iter().any(unfloored) {
+        if self.tests > 0 && workloads.iter().any(is_unfloored) {
             warnings.push("The noise floor was not measured, so a small difference may come from code layout.".to_owned());
         }
         let baseline = self.results.baseline();
@@ -79,10 +97,76 @@ impl Analysis<'_> {
                 "The baseline, {chosen}, finished nothing, so ratios are against {baseline}."
             ));
         }
+        warnings.extend(self.locked_in_step());
+        warnings.extend(self.past_budget());
         warnings.extend(self.identical_work());
         warnings.extend(self.cut_options());
         warnings.extend(self.idle_collectors());
-        warnings
+        lines(warnings)
+    }
+
+    /// The workloads on which the exact size of the heap may decide much of some collector's work.
+    fn locked_in_step(&self) -> Option<String> {
+        let may_lock = |workload: &&Workload| {
+            let mut cells = workload
+                .cells
+                .iter()
+                .filter(|cell| cell.is_ok() && matches!(cell.level, Level::Fixed(_)));
+            cells.any(|cell| {
+                cell.work
+                    .is_some_and(|work| workload.lock_luck(cell) > MUCH_LUCK * work.mark_cons())
+            })
+        };
+        let names =
+            list(self.results.workloads.iter().filter(may_lock).map(|workload| &workload.name));
+        (!names.is_empty()).then(|| format!(
+            "The live size of {names} rises and falls, so collections can lock in step with it in a heap of one exact size. A slightly different heap may give other figures; --heap-factors averages that out."
+        ))
+    }
+
+    /// For each collector that finished only by taking much more than its budget, the worst case.
+    fn past_budget(&self) -> Vec<String> {
+        let sentence = |variant: &String| {
+            let needs = self.results.workloads.iter().flat_map(|workload| {
+                let cells = workload.cells.iter().filter(|cell| cell.variant == *variant);
+                cells.flat_map(Cell::variations).filter_map(move |run| Some((workload, run.need?)))
+            });
+            let excess = |(_, need): &(_, Need)| share(need.total, need.budget);
+            let (workload, need) =
+                needs.max_by(|left, right| excess(left).total_cmp(&excess(right)))?;
+            need.is_past_budget().then(|| format!(
+                "{variant} finished only by passing its budget: at worst, it needed {} in a heap of {} on {}.",
+                need.total, need.budget, workload.name
+            ))
+        };
+        self.results.variants.iter().filter_map(sentence).collect()
+    }
+
+    /// The collectors that have a nursery, but make mostly full collections in every run of some heap.
+    pub(super) fn unused_nurseries(&self, workload: &Workload) -> Vec<String> {
+        let is_mostly_full = |run: &Run| {
+            run.work.is_some_and(|work| {
+                let (fulls, minors) = (work.unforced_fulls, work.minors.count);
+                (minors > 0 || run.counters.contains_key("nursery_bytes"))
+                    && fulls >= LEAST_COLLECTIONS
+                    && fulls as f64 > MOSTLY_FULL * (fulls + minors) as f64
+            })
+        };
+        let sentence = |variant: &String| {
+            let cells =
+                self.results.levels.iter().filter_map(|&level| workload.finished(variant, level));
+            let heaps = list(
+                cells
+                    .filter(|cell| cell.runs.iter().all(is_mostly_full))
+                    .map(|cell| cell.level.name()),
+            );
+            (!heaps.is_empty()).then(|| {
+                format!(
+                    "{variant} makes mostly full collections at {heaps}, in spite of its nursery."
+                )
+            })
+        };
+        self.results.variants.iter().filter_map(sentence).collect()
     }
 
     /// The specs that did the very same work, as when an option cannot act in a small heap.
