@@ -51,6 +51,8 @@ pub struct Site(pub u32);
 impl Site {
     /// How many sites a header can tell apart.
     pub const COUNT: usize = 1 << SITE_BITS;
+    /// Only a [numbered](Header::numbered) object has a site from here up.
+    pub const FIRST_NUMBERED: Site = Site(1 << (SITE_BITS - 1));
 }
 
 /// An object's first word.
@@ -62,6 +64,9 @@ impl Site {
 /// | 8-10 | the kind |
 /// | 11-31 | the allocation site |
 /// | 32-63 | the length; for a record, 16 bits of length and then 16 of tag |
+///
+/// A short object's top byte is zero, so an identity hash can keep a serial number there. The highest bit of the
+/// site says that it has: see [`Header::numbered`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Header(pub u64);
 
@@ -72,6 +77,10 @@ const SITE_SHIFT: u32 = 11;
 const SITE_BITS: u32 = 21;
 const LENGTH_SHIFT: u32 = 32;
 const TAG_SHIFT: u32 = 48;
+const SITE_FIELD: u64 = (Site::COUNT as u64 - 1) << SITE_SHIFT;
+const NUMBERED: u64 = (Site::FIRST_NUMBERED.0 as u64) << SITE_SHIFT;
+const SERIAL_SHIFT: u32 = 56;
+const SHAPE_BITS: u64 = u64::MAX << LENGTH_SHIFT | KIND_BITS;
 
 impl Header {
     /// The header of anything but a record. `len` counts bytes in a string or a buffer, and words
@@ -90,7 +99,36 @@ impl Header {
     /// This header with another site.
     #[inline]
     pub const fn with_site(self, site: Site) -> Header {
-        Header(self.0 & !((Site::COUNT as u64 - 1) << SITE_SHIFT)).at(site)
+        Header(self.0 & !SITE_FIELD).at(site)
+    }
+
+    /// Whether the object is short enough to be [numbered](Header::numbered): a record with a tag under 256, or
+    /// anything else with a length under 65,536.
+    pub const fn can_be_numbered(self) -> bool {
+        self.shape().0 >> if self.is(Kind::Record) { SERIAL_SHIFT } else { TAG_SHIFT } == 0
+    }
+
+    /// This header, which [can be](Header::can_be_numbered), with a site from [`Site::FIRST_NUMBERED`] up and a serial
+    /// number. Its kind, length and tag read as before.
+    pub const fn numbered(self, site: Site, serial: u8) -> Header {
+        Header(self.with_site(site).0 | (serial as u64) << SERIAL_SHIFT)
+    }
+
+    /// The serial number of a numbered object, and 0 for any other.
+    #[inline]
+    pub const fn serial(self) -> u8 {
+        if self.is_numbered() { (self.0 >> SERIAL_SHIFT) as u8 } else { 0 }
+    }
+
+    /// Whether the object is [numbered](Header::numbered).
+    #[inline]
+    pub const fn is_numbered(self) -> bool {
+        self.0 & NUMBERED != 0
+    }
+
+    /// This header with the site and the serial number of another, which an identity hash may have changed.
+    pub const fn with_identity_of(self, other: Header) -> Header {
+        self.shape().with_bits(self.bits()).numbered(other.site(), other.serial())
     }
 
     /// This header, which has no site yet, with one.
@@ -124,7 +162,26 @@ impl Header {
     /// The kind, length and tag alone.
     #[inline]
     pub const fn shape(self) -> Header {
-        Header(self.0 & (u64::MAX << LENGTH_SHIFT | KIND_BITS))
+        Header((self.0 ^ (self.serial() as u64) << SERIAL_SHIFT) & SHAPE_BITS)
+    }
+
+    /// Whether that is `shape`. This is quicker than finding it, for an object that is not numbered.
+    #[inline(always)]
+    pub const fn has_shape(self, shape: Header) -> bool {
+        if self.has_plain_shape(shape) {
+            return true;
+        }
+        if !self.is_numbered() {
+            return false;
+        }
+        std::hint::cold_path();
+        self.shape().0 == shape.0
+    }
+
+    /// The same, but false for a numbered object. It is for a fast path.
+    #[inline(always)]
+    pub const fn has_plain_shape(self, shape: Header) -> bool {
+        self.0 & (SHAPE_BITS | NUMBERED) == shape.0
     }
 
     /// Where the object was allocated.
@@ -136,14 +193,16 @@ impl Header {
     /// A record's type tag.
     #[inline]
     pub const fn tag(self) -> u16 {
-        (self.0 >> TAG_SHIFT) as u16
+        (self.shape().0 >> TAG_SHIFT) as u16
     }
 
     /// How many bytes a string or a buffer has, or how many words anything else has.
     #[inline]
     pub const fn length(self) -> usize {
         let bits = self.0 >> LENGTH_SHIFT;
-        if self.is(Kind::Record) { bits as u16 as usize } else { bits as usize }
+        // One test finds both: a record's kind is 0, and the mark of a numbered object is the sign bit.
+        let is_record_or_numbered = (self.0 & (KIND_BITS | NUMBERED)) as i32 <= 0;
+        if is_record_or_numbered { bits as u16 as usize } else { bits as usize }
     }
 
     /// Whether the object is a string or a buffer.
@@ -156,19 +215,22 @@ impl Header {
     #[inline]
     pub(crate) const fn items(self) -> Option<usize> {
         let has_items = self.is(Kind::Array) || self.holds_bytes();
-        if has_items { Some((self.0 >> LENGTH_SHIFT) as usize) } else { None }
+        if has_items { Some(self.length()) } else { None }
     }
 
-    /// Whether the object is an array with an element `index`.
+    /// Whether the object is an array with an element `index`, and is not numbered. It is for a fast path.
     #[inline]
     pub const fn has_element(self, index: i64) -> bool {
-        self.is(Kind::Array) && (index as u64) < self.0 >> LENGTH_SHIFT
+        self.0 & (KIND_BITS | NUMBERED) == (Kind::Array as u64) << KIND_SHIFT
+            && (index as u64) < self.0 >> LENGTH_SHIFT
     }
 
-    /// Whether it is a string or a buffer with a byte `index`.
+    /// Whether it is a string or a buffer with a byte `index`, on the same terms.
     #[inline]
     pub const fn has_byte(self, index: i64) -> bool {
-        self.holds_bytes() && (index as u64) < self.0 >> LENGTH_SHIFT
+        // The mark of a numbered object is the sign bit.
+        (self.0 & (KIND_BITS | NUMBERED)) as i32 >= (Kind::String as i32) << KIND_SHIFT
+            && (index as u64) < self.0 >> LENGTH_SHIFT
     }
 
     /// The size of the whole object, header included.
@@ -301,8 +363,33 @@ mod tests {
     }
 
     #[test]
+    fn a_serial_number_changes_nothing_else_about_a_short_object() {
+        let others =
+            [Kind::Array, Kind::Closure, Kind::Buffer].map(|kind| Header::new(kind, 65535));
+        for plain in others.into_iter().chain([Header::record(255, 65535), Header::record(0, 0)]) {
+            let read = |header: Header| {
+                (
+                    header.shape(),
+                    header.size(),
+                    header.traced_fields(),
+                    header.tag(),
+                    header.items(),
+                )
+            };
+            let numbered = plain.with_bits(5).numbered(Site::FIRST_NUMBERED, 255);
+            assert!(plain.can_be_numbered() && numbered.has_shape(plain));
+            assert!(!numbered.has_shape(Header(plain.0 | 255 << SERIAL_SHIFT)));
+            assert!(!numbered.has_element(65535) && !numbered.has_byte(65535));
+            assert_eq!((read(numbered), numbered.serial()), (read(plain), 255));
+            assert_eq!(plain.with_bits(5).with_identity_of(numbered), numbered);
+        }
+        assert!(!Header::record(256, 1).can_be_numbered());
+        assert!(!Header::new(Kind::Array, 65536).can_be_numbered());
+    }
+
+    #[test]
     fn the_parts_of_a_header_do_not_disturb_each_other() {
-        let site = Site(Site::COUNT as u32 - 1);
+        let site = Site(Site::FIRST_NUMBERED.0 - 1);
         let header = Header::record(u16::MAX, 3).at(site).with_bits(0x7f);
         assert_eq!(header.forwarded(), None);
         assert_eq!((header.kind(), header.tag(), header.length()), (Kind::Record, u16::MAX, 3));

@@ -45,7 +45,9 @@ fn growth(one: &Trial, other: &Trial) -> Option<Growth> {
     let after = large.finished()?.pinning;
     Some(Growth {
         pinned_grows: after.ratio() > TIGHT && passes(before.pinned().0, after.pinned().0, GROWING),
-        work_outgrows_input: outgrows("instructions") || outgrows("bytes_allocated"),
+        work_outgrows_input: ["instructions", "bulk_bytes", "bytes_allocated"]
+            .into_iter()
+            .any(outgrows),
     })
 }
 

@@ -3,10 +3,18 @@
 (define-inline (not x) (if x #f #t))
 (define-inline (boolean? x) (%test bis bisnt x 'bool))
 (define-inline (procedure? x) (%test bis bisnt x 'function))
-(define (boolean=? a . rest) (%chain eq? a rest))
+(define (boolean=? a . rest) (%chain (lambda (a b) (%expect bool a) (%expect bool b) (eq? a b)) a rest))
+(define-inline (%expect-procedure f) (%expect function f))
+(define-inline (%expect-count count) (begin (%expect int count) (when (< count 0) (%refuse "expected an integer that is not negative" count))))
+(define (%expect-range start end size)
+  (%expect int start)
+  (%expect int end)
+  (unless (<= 0 start end size) (%fail (%native text "the range " start ".." end " is not within 0.." size))))
 
+;; Whether a relation holds of each value and the next. It is given every value, so that it checks every type.
 (define (%chain holds? a rest)
-  (or (null? rest) (and (holds? a (car rest)) (%chain holds? (car rest) (cdr rest)))))
+  (when (null? rest) (holds? a a))
+  (do ((a a (car rest)) (rest rest (cdr rest)) (all? #t (and (holds? a (car rest)) all?))) ((null? rest) all?)))
 (define (%fold combine a rest)
   (if (null? rest) a (let ((more (cdr rest))) (%fold combine (combine a (car rest)) more))))
 

@@ -16,11 +16,20 @@
     (set! %extents inner)))
 
 (define (call-with-current-continuation receiver)
-  (let ((here (cons (%value frame) %extents)))
-    (set! %extents here)
-    (let ((result (receiver (%variadic (%escape here (if (eq? (%argument-count) 1) (%argument 0) (%pack (%rest 0))))))))
-      (set! %extents (cdr here))
-      result)))
+  (if (%follows-escape? (%value frame))
+      (receiver (%continuation %extents))
+      (let ((here (cons (%value frame) %extents)))
+        (set! %extents here)
+        (let ((result (receiver (%continuation here))))
+          (set! %extents (cdr here))
+          result))))
+;; Whether this frame lies just above that of the innermost `call/cc`, where its receiver's was. Then only tail calls
+;; have led here, and the continuation is the same. Using that one again lets a loop run in constant space.
+(define-inline (%follows-escape? frame)
+  (and (pair? %extents) (eq? (car %extents) (- frame (- (%next-frame) frame)))))
+(define (%next-frame) (%value frame))
+(define-inline (%continuation extents)
+  (let ((here extents)) (%variadic (%escape here (if (eq? (%argument-count) 1) (%argument 0) (%pack (%rest 0)))))))
 (define-inline (call/cc receiver) (call-with-current-continuation receiver))
 (define-inline (%escape target result)
   (let find ((rest %extents))
@@ -32,6 +41,7 @@
           (else (find (cdr rest))))))
 
 (define (dynamic-wind before thunk after)
+  (%expect-procedure after)
   (before)
   (let ((outer %extents))
     (set! %extents (cons (%record wind (before after) before after) outer))

@@ -16,7 +16,7 @@
 (define-inline (%base port) (%value getf port 'input-port.base))
 ;; A path, () for `--input`, or #f if the text is all that there is.
 (define-inline (%source port) (%value getf port 'input-port.source))
-(define (input-port-open? port) (%value getf port 'input-port.open))
+(define (input-port-open? port) (and (not (output-port? port)) (%value getf port 'input-port.open)))
 ;; With its header, a piece is no large object for any collector.
 (define-inline (%piece-bytes) 4000)
 
@@ -42,7 +42,9 @@
   (%effect setf port 'input-port.open #f)
   (%effect setf port 'input-port.text ""))
 (define (close-port port) (if (input-port? port) (close-input-port port) (close-output-port port)))
-(define (call-with-port port use) (let ((result (use port))) (close-port port) result))
+(define (call-with-port port use)
+  (unless (port? port) (%refuse "expected a port" port))
+  (let ((result (use port))) (close-port port) result))
 (define (call-with-input-file path use) (call-with-port (open-input-file path) use))
 (define (char-ready? . port) (apply peek-char port) #t)
 
@@ -66,7 +68,7 @@
     (if (and (>= at 0) (< at (%length text)) (< (%get text at) #x80))
         (begin (%seek! port (+ (%position port) 1)) (%byte-at text at))
         (let ((c (peek-char port)))
-          (when (char? c) (%seek! port (+ (%position port) (cond ((< c #\x80) 1) ((< c #\x800) 2) ((< c #\x10000) 3) (else 4)))))
+          (when (char? c) (%seek! port (+ (%position port) (cond ((char<? c #\x80) 1) ((char<? c #\x800) 2) ((char<? c #\x10000) 3) (else 4)))))
           c))))
 (define (%accept c port) (and (eq? (peek-char port) c) (read-char port)))
 ;; The text from `start` to the port's position: a slice if it is within the piece.
@@ -99,12 +101,13 @@
         (let ((line (%string-since start port))) (%accept-line-end port) line))))
 (define (read-string/1 count) (read-string count (current-input-port)))
 (define (read-string/2 count port)
+  (%expect-count count)
   (if (and (eof-object? (peek-char port)) (> count 0))
       (eof-object)
       (let ((start (%position port)))
         (do ((i 0 (+ i 1))) ((or (eq? i count) (eof-object? (read-char port))) (%string-since start port))))))
 
-(define-inline (%blank? c) (and (not (< #\space c #\x80)) (or (char-whitespace? c) (eq? c #\xfeff))))
+(define-inline (%blank? c) (and (not (char<? #\space c #\x80)) (or (char-whitespace? c) (eq? c #\xfeff))))
 (define (%delimiter? c) (case c ((#\( #\) #\" #\; #\| #\[ #\]) #t) (else (%blank? c))))
 (define (%read-token port)
   (let ((start (%position port)))
@@ -154,7 +157,7 @@
               ((and (eq? c #\#) (%accept #\\ port)) (%read-character port))
               (else (%seek! port start) (%atom (%read-token port) port)))))))
 (define (%atom token port)
-  (cond ((and (<= (%byte-at token 0) #\9) (string->number token)))
+  (cond ((and (char<=? (%byte-at token 0) #\9) (string->number token)))
         ((eq? token ".") (%bad-datum "a dot must come before the last item" port))
         ((not (eq? (%byte-at token 0) #\#))
          (string->symbol (if (%value getf port 'input-port.folds) (%native downcase token) token)))
@@ -178,7 +181,7 @@
              (if (%accept #\) port) tail (%bad-datum "expected `)`" port))))
           (else (%seek! port start) (cons (%read-datum port) (%read-list port #t))))))
 (define (%hex-character digits)
-  (let ((code (and (<= 1 (%length digits) 14) (> (%byte-at digits 0) #\-) (%integer digits 16))))
+  (let ((code (and (<= 1 (%length digits) 14) (char>? (%byte-at digits 0) #\-) (%integer digits 16))))
     (and code (or (< code #xd800) (< #xdfff code #x110000)) (integer->char code))))
 (define (%read-character port)
   (let* ((start (%position port))

@@ -13,7 +13,7 @@ const MOST_NODES: usize = 24;
 
 /// The instructions that allocate nothing but a box for what they store.
 const PLAIN_INSTRUCTIONS: [&str; 12] =
-    ["getf", "setf", "aget", "aset", "alen", "add", "sub", "mul", "quot", "rem", "mod", "neg"];
+    ["getf", "setf", "aget", "aset", "alen", "add", "sub", "mul", "iquot", "irem", "imod", "neg"];
 
 pub(crate) fn inline(program: &mut Program) {
     let mut inliner = Inliner { aliases: HashMap::new(), small: HashMap::new(), program };
@@ -105,7 +105,9 @@ impl Check<'_> {
             Node::Primitive(Primitive::Value(name) | Primitive::Effect(name), _) => {
                 PLAIN_INSTRUCTIONS.contains(&&**name)
             }
-            Node::Primitive(primitive, _) => matches!(primitive, Primitive::Test(..)),
+            Node::Primitive(primitive, _) => {
+                matches!(primitive, Primitive::Test(..) | Primitive::Expect(_))
+            }
             // A copy of any other datum would be another object.
             Node::Quote(datum) => datum.name().is_some(),
             Node::Get(variable) => {

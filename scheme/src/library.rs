@@ -1,7 +1,8 @@
 //! The standard procedures. One is read and compiled only when something mentions it.
 //!
 //! A definition called `name/2` is what a call of `name` with two arguments means, so optional
-//! arguments cost no list. One called `name/n` takes any other number.
+//! arguments cost no list. One called `name/n` takes any other number. With any other character after the
+//! slash it is a helper, which profiles call `name` too.
 //!
 //! They reach the machine through primitives. In `(%value add a b)`, `(%effect setf x 'pair.car a)` and
 //! `(%test bis bisnt x 'pair)` the first names are mnemonics, and a quoted name is the assembly's.

@@ -74,6 +74,9 @@ pub(crate) enum Primitive {
     /// A branch that is taken if true, and perhaps one that is taken if false.
     Test(Rc<str>, Option<Rc<str>>),
     Native(Rc<str>),
+    /// Checks that the operands, which an instruction is about to compare, are of a built-in type. That instruction
+    /// refuses two of different types, so it is enough to know one.
+    Expect(Rc<str>),
     /// Pairs of the operands, of which the last is the tail.
     List,
     Vector,
@@ -181,6 +184,7 @@ impl Expr {
             Node::Immediate(Atom::Bool(_)) | Node::Primitive(Primitive::Test(..), _) => true,
             Node::If(parts) => parts[1].is_boolean() && parts[2].is_boolean(),
             Node::Let(_, body) => body.is_boolean(),
+            Node::Sequence(steps) => steps.last().is_some_and(Expr::is_boolean),
             _ => false,
         }
     }

@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use gclab_gc::{Collector, Header, Heap, Kind, Ref, Site, WeakSort};
+use gclab_gc::{Collector, Header, Heap, Kind, Ref, WeakSort};
 
 use crate::fault::{FaultKind, Stop};
-use crate::identities::Identities;
 use crate::isa::Opcode;
 use crate::layout::{HEADER, SLOT};
 use crate::limits::{self, REGISTER_ARGUMENTS};
@@ -89,11 +88,11 @@ pub(crate) struct Code {
     pub(crate) keeps_box: Vec<bool>,
     /// The function that each instruction is in.
     owners: Vec<u32>,
+    in_library: Vec<bool>,
     pub(crate) callees: Vec<Callee>,
     pub(crate) units: Vec<LinkedUnit>,
     globals: Interned<Identifier>,
     records: Interned<RecordType>,
-    pub(crate) identities: Identities,
 }
 
 impl Code {
@@ -104,19 +103,19 @@ impl Code {
             live: vec![0],
             keeps_box: vec![false],
             owners: vec![0],
+            in_library: vec![false],
             callees: Vec::new(),
             units: Vec::new(),
             globals: Interned::new(),
             records: Interned::new(),
-            identities: Identities::default(),
         };
         code.append(program);
         code
     }
 
-    /// Links a loaded unit, and returns its number.
-    pub(crate) fn link(&mut self, unit: Arc<Unit>) -> Result<usize, Stop> {
-        let most = limits::INSTRUCTIONS - self.identities.taken();
+    /// Links a loaded unit, and returns its number. Identity hashes have `taken` so many of the sites.
+    pub(crate) fn link(&mut self, unit: Arc<Unit>, taken: usize) -> Result<usize, Stop> {
+        let most = limits::INSTRUCTIONS - taken;
         if self.instructions.len() - 1 + unit.contents.instructions.len() > most {
             return Err(
                 FaultKind::SizeLimit.stop(format!("a run has at most {most} instructions of code"))
@@ -155,6 +154,7 @@ impl Code {
         self.keeps_box.extend(&contents.keeps_box);
         for function in &contents.functions {
             self.owners.resize(first_instruction + function.code.end, self.callees.len() as u32);
+            self.in_library.resize(self.owners.len(), function.is_library);
             let locals_offset = HEADER + SLOT * function.registers + usize::from(function.variadic);
             let saved_arguments_offset = locals_offset + SLOT * function.locals;
             let saved = if function.saves_arguments { REGISTER_ARGUMENTS } else { 0 };
@@ -170,11 +170,6 @@ impl Code {
         self.units.push(LinkedUnit { unit, first_instruction, first_function });
     }
 
-    /// [`Identities::number`].
-    pub(crate) fn number(&mut self, site: Site) -> (Site, u32) {
-        self.identities.number(site, self.instructions.len())
-    }
-
     /// The function that holds an instruction.
     #[inline]
     pub(crate) fn callee_at(&self, pc: usize) -> &Callee {
@@ -184,8 +179,7 @@ impl Code {
     /// Whether an instruction is in a library function. It cannot panic, so an unused answer costs nothing.
     #[inline(always)]
     pub(crate) fn is_in_library(&self, pc: usize) -> bool {
-        let callee = self.owners.get(pc).and_then(|&owner| self.callees.get(owner as usize));
-        callee.is_some_and(|callee| callee.function.is_library)
+        self.in_library.get(pc).is_some_and(|&is| is)
     }
 
     /// The function that a closure runs.

@@ -30,6 +30,8 @@ pub enum Slot {
     Record,
     /// A record type and one of its fields, as `type.field`.
     Field,
+    /// A record type, or as `type.field` one whose other fields do not matter.
+    Part,
     /// A built-in type or a record type.
     Type,
 }
@@ -86,6 +88,24 @@ impl Opcode {
     pub fn definition(self) -> &'static Definition {
         &INSTRUCTIONS[self as usize]
     }
+
+    /// The instruction that does the same, but takes more types of operand.
+    #[inline(always)]
+    pub(crate) const fn lenient(self) -> Opcode {
+        use Opcode::*;
+        match self {
+            IQuot => Quot,
+            IRem => Rem,
+            IMod => Mod,
+            BltNum => Blt,
+            BleNum => Ble,
+            BgtNum => Bgt,
+            BgeNum => Bge,
+            BeqNum => Bsame,
+            BneNum => Bdiff,
+            other => other,
+        }
+    }
 }
 
 macro_rules! instructions {
@@ -133,6 +153,10 @@ instructions! {
         Mod "mod" (d: Dest, a: Value, b: Value) Next "The remainder with the sign of `b`";
         Quot "quot" (d: Dest, a: Value, b: Value) Next "`a / b`, rounded towards zero";
         Rem "rem" (d: Dest, a: Value, b: Value) Next "The remainder with the sign of `a`";
+        IQuot "iquot" (d: Dest, a: Value, b: Value) Next
+            "`quot`, of whole numbers and nothing else. A float zero is no divisor either";
+        IRem "irem" (d: Dest, a: Value, b: Value) Next "The same for `rem`";
+        IMod "imod" (d: Dest, a: Value, b: Value) Next "The same for `mod`";
         Neg "neg" (d: Dest, a: Value) Next "`-a`";
         And "and" (d: Dest, a: Value, b: Value) Next "Bitwise and";
         Or "or" (d: Dest, a: Value, b: Value) Next "Bitwise or";
@@ -141,6 +165,7 @@ instructions! {
         Shr "shr" (d: Dest, a: Value, bits: Value) Next "Shifts right, keeping the sign";
         Float "float" (d: Dest, a: Value) Next "The float nearest to a number";
         Int "int" (d: Dest, a: Value) Next "A number rounded towards zero, or a character's code point";
+        CodePoint "codepoint" (d: Dest, c: Value) Next "`int`, of a character and nothing else";
         Char "char" (d: Dest, code: Value) Next "The character with a code point";
     }
     "Comparisons" {
@@ -155,6 +180,7 @@ instructions! {
         Cmp "cmp" (d: Dest, a: Value, b: Value) Next "-1, 0 or 1 in the order of `lt`; nil with a NaN";
         Not "not" (d: Dest, a: Value) Next "Whether `a` is nil or false";
         Is "is" (d: Dest, a: Value, type: Type) Next "Whether `a` is of a type";
+        Expect "expect" (a: Value, type: Type) Next "Faults unless `a` is of a type";
         Hash "hash" (d: Dest, a: Value) Next
             "A non-negative integer that agrees with `eq`, for nil, a boolean, a character, a number or text";
     }
@@ -170,6 +196,12 @@ instructions! {
         Bge "bge" (a: Value, b: Value, label: Label) Next "Jumps if `ge`";
         Bsame "bsame" (a: Value, b: Value, label: Label) Next "Jumps if `cmp` gives 0, as it does for 1 and 1.0";
         Bdiff "bdiff" (a: Value, b: Value, label: Label) Next "Jumps unless `cmp` gives 0";
+        BltNum "bltnum" (a: Value, b: Value, label: Label) Next "`blt`, for two numbers and nothing else";
+        BleNum "blenum" (a: Value, b: Value, label: Label) Next "The same for `ble`";
+        BgtNum "bgtnum" (a: Value, b: Value, label: Label) Next "The same for `bgt`";
+        BgeNum "bgenum" (a: Value, b: Value, label: Label) Next "The same for `bge`";
+        BeqNum "beqnum" (a: Value, b: Value, label: Label) Next "The same for `bsame`";
+        BneNum "bnenum" (a: Value, b: Value, label: Label) Next "The same for `bdiff`";
         Bis "bis" (a: Value, type: Type, label: Label) Next "Jumps if `a` is of a type";
         Bisnt "bisnt" (a: Value, type: Type, label: Label) Next "Jumps unless `a` is of a type";
     }
@@ -211,8 +243,10 @@ instructions! {
             "The first record of a list whose item is `eq` to `a`, or false";
         Assoc "assoc" (d: Dest, list: Value, rest: Field, a: Value) Next
             "The first item of a list whose own first field is `eq` to `a`, or false; the items are records of the list's type";
-        Alike "alike" (d: Dest, a: Value, b: Value, type: Record, other: Record) Next
-            "Whether `a` and `b` are `eq`, or are arrays, buffers or records of the two types whose contents are alike; it ends on cycles";
+        Alike "alike" (d: Dest, a: Value, b: Value, type: Record, other: Part) Next
+            "Whether `a` and `b` are `eq`, or are arrays, buffers or records of the two types whose contents are alike; it ends on cycles. With `other` written as `type.field`, only that field counts";
+        Digest "digest" (d: Dest, a: Value, type: Record, other: Part, third: Part) Next
+            "A non-negative hash of all of `a` that agrees with `alike` for any two of the types. It takes linear time on shared and cyclic data too, and uses `identity-hash` for other objects";
     }
     "Calls" {
         Call "call" (count: Count, f: Callee) Call

@@ -11,6 +11,7 @@ mod arithmetic;
 mod asm;
 mod boxes;
 mod code;
+mod digest;
 mod disasm;
 mod exec;
 mod fast;

@@ -7,8 +7,10 @@
 
 use std::collections::BTreeMap;
 
-use gclab_gc::{Collector, Header, Heap, Kind, Ref, Span, Value};
+use gclab_gc::{Collector, Header, Heap, Kind, Ref, Sequence, Span, Value};
 
+use crate::code::Code;
+use crate::unit::Operand;
 use crate::values::{self, as_record};
 
 /// Few comparisons are this long, so most never start a forest.
@@ -18,34 +20,74 @@ const MERGES: i32 = 20;
 const PLAIN_STEPS: i32 = 1000;
 
 /// Some fields of an object.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Fields {
-    owner: Ref,
-    span: Span,
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Fields {
+    pub(crate) owner: Ref,
+    pub(crate) span: Span,
 }
 
 impl Fields {
+    /// Loads the first, which counts as a word of bulk work, and leaves the rest.
     #[inline]
-    fn take_first(&mut self, heap: &mut Heap<dyn Collector + '_>) -> Value {
+    pub(crate) fn take_first(&mut self, heap: &mut Heap<dyn Collector + '_>) -> Value {
         let index = self.span.start as usize;
         self.span = Span::new(index + 1, self.span.end());
+        heap.count_bulk_words(1);
         heap.read(self.owner, index)
     }
 }
 
-/// Whether two values are `eq`, or are arrays, buffers or records of the `shapes` whose contents are alike.
+/// A type of record that counts by its contents, and the fields that count.
+#[derive(Clone, Copy)]
+pub(crate) struct Part {
+    pub(crate) shape: Header,
+    pub(crate) span: Span,
+}
+
+impl Part {
+    /// From an operand that is a record type, or one of its fields.
+    #[inline]
+    pub(crate) fn new(code: &Code, operand: Operand) -> Part {
+        let shape = code.shape(operand.index() as u16);
+        match operand {
+            Operand::Field(_, field) => {
+                Part { shape, span: Span::new(field.into(), usize::from(field) + 1) }
+            }
+            _ => Part::whole(shape),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn whole(shape: Header) -> Part {
+        Part { shape, span: Span::new(0, shape.length()) }
+    }
+
+    /// The record that a value is and the one of `parts` that it has, if there is one.
+    #[inline]
+    pub(crate) fn of(
+        heap: &Heap<dyn Collector + '_>,
+        value: Value,
+        parts: &[Part],
+    ) -> Option<(Ref, Part)> {
+        let record = value.word.as_object()?;
+        let header = heap.header(record);
+        Some((record, *parts.iter().find(|part| header.has_shape(part.shape))?))
+    }
+}
+
+/// Whether two values are `eq`, or are arrays, buffers or records of the `parts` whose contents are alike.
 pub(crate) fn are_alike(
     heap: &mut Heap<dyn Collector + '_>,
     mut left: Value,
     mut right: Value,
-    shapes: [Header; 2],
+    parts: [Part; 2],
 ) -> bool {
     let mut forest = Forest { parents: BTreeMap::new(), fuel: FIRST_PLAIN_STEPS };
     let mut current = None;
     let mut waiting = Vec::new();
     loop {
         if !values::equal(heap, left, right) {
-            let Some(both) = contents(heap, left, right, shapes) else { return false };
+            let Some(both) = contents(heap, left, right, parts) else { return false };
             if both[0].span.len > 0
                 && !forest.has_met(both)
                 && let Some(outer) = current.replace(both)
@@ -66,13 +108,9 @@ fn contents(
     heap: &Heap<dyn Collector + '_>,
     left: Value,
     right: Value,
-    shapes: [Header; 2],
+    parts: [Part; 2],
 ) -> Option<[Fields; 2]> {
-    if let Some(record) = left.word.as_object()
-        && let shape = heap.header(record).shape()
-        && shapes.contains(&shape)
-    {
-        let span = Span::new(0, shape.traced_fields());
+    if let Some((record, Part { shape, span })) = Part::of(heap, left, &parts) {
         let other = as_record(heap, right.word, shape)?;
         return Some([Fields { owner: record, span }, Fields { owner: other, span }]);
     }
@@ -82,11 +120,12 @@ fn contents(
         Kind::Array => span,
         _ => Span::default(),
     };
+    let bytes = |buffer: Sequence| heap.bytes(buffer.parent, buffer.span);
     let may_be_alike = left.kind == right.kind
         && left.length() == right.length()
         && (left.kind == Kind::Array
             || left.kind == Kind::Buffer
-                && heap.bytes(left.parent, left.span) == heap.bytes(right.parent, right.span));
+                && values::compare_bytes(heap, bytes(left), bytes(right)).is_eq());
     may_be_alike
         .then(|| [left, right].map(|each| Fields { owner: each.parent, span: span(each.span) }))
 }

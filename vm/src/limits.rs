@@ -8,9 +8,7 @@ pub const SOURCE_SIZE: Bytes = Bytes::mib(16);
 pub const INCLUDE_DEPTH: usize = 16;
 /// The instructions of a program and of everything that it loads. Each is an allocation site, and
 /// site 0 is the machine's own.
-pub const INSTRUCTIONS: usize = Site::COUNT - 1;
-/// Identity hashes repeat after this many objects. Each takes the place of an instruction.
-pub const IDENTITIES: usize = Site::COUNT / 2;
+pub const INSTRUCTIONS: usize = Site::FIRST_NUMBERED.0 as usize - 1;
 /// The size of all distinct texts given to `load`.
 pub const LOADED_TEXT: Bytes = Bytes::mib(64);
 /// The registers of a frame. With its closure and its arguments they fill the 128 bits of a live set.

@@ -14,18 +14,43 @@ pub(crate) struct Links {
     pub(crate) rest: usize,
 }
 
-/// The result of `listlen`, `member` or `assoc`, or `None` if the walk finds that this is no list.
+/// The walk of `member` or `assoc` found that this is no list.
+pub(crate) struct NoList;
+
+/// The result of `listlen`, `member` or `assoc`. Each link that it passes counts as a word of bulk work.
 #[inline(never)]
 pub(crate) fn walk(
+    heap: &mut Heap<impl Collector + ?Sized>,
+    opcode: Opcode,
+    list: Word,
+    links: Links,
+    wanted: Value,
+) -> Result<Word, NoList> {
+    heap.counting_on_success(|heap| {
+        let mut count = 0;
+        // Each gets a loop of its own, with no test of the opcode in it.
+        let found = match opcode {
+            Opcode::ListLen => search(heap, Opcode::ListLen, list, links, wanted, &mut count),
+            Opcode::Member => search(heap, Opcode::Member, list, links, wanted, &mut count),
+            _ => search(heap, Opcode::Assoc, list, links, wanted, &mut count),
+        };
+        heap.count_bulk_words(count);
+        found.or((opcode == Opcode::ListLen).then_some(Word::NIL)).ok_or(NoList)
+    })
+}
+
+/// `None` if this is no list.
+#[inline(always)]
+fn search(
     heap: &mut Heap<impl Collector + ?Sized>,
     opcode: Opcode,
     mut list: Word,
     links: Links,
     wanted: Value,
+    count: &mut usize,
 ) -> Option<Word> {
     let has_content = wanted.word.is_wide()
         || wanted.word.as_object().is_some_and(|object| heap.header(object).is(Kind::String));
-    let mut count: u64 = 0;
     // Brent's method: the mark moves up at each power of two, so a cycle comes round to it.
     let mut mark = list;
     while list != Word::NIL {
@@ -41,16 +66,16 @@ pub(crate) fn walk(
                 return Some(Word::object(holder));
             }
         }
-        if count & count.wrapping_sub(1) == 0 {
+        if *count & count.wrapping_sub(1) == 0 {
             mark = list;
         }
-        count += 1;
+        *count += 1;
         list = heap.load(link, links.rest);
         if list == mark {
             return None;
         }
     }
-    Some(if opcode == Opcode::ListLen { Word::int(count as i64) } else { FALSE })
+    Some(if opcode == Opcode::ListLen { Word::int(*count as i64) } else { FALSE })
 }
 
 #[inline(never)]

@@ -54,6 +54,10 @@ natives! {
     Instructions "instructions" "" 0..=0,
         "How many instructions have run: a clock that is the same under every collector";
     CharCount "char-count" "s" 1..=1, "The number of characters, or nil if the text is not UTF-8";
+    CharOffsets "char-offsets" "s" 1..=1,
+        "A new string of four bytes for each character of UTF-8 text and for its end, which give their offsets";
+    CharOffset "char-offset" "offsets, index" 2..=2,
+        "The offset of a character, from those offsets or from a slice of them. It counts from the first that they have";
     CharKind "char-kind" "c" 1..=1,
         "The sum of 1 if alphabetic, 2 if numeric, 4 if white space, 8 if upper case and 16 if lower";
     Upcase "upcase" "s" 1..=1, "A new string in upper case";

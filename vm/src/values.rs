@@ -78,7 +78,7 @@ pub(crate) fn as_record(
 ) -> Option<Ref> {
     // `filter` would leave a flag to set and test in the hottest handlers.
     let object = word.as_object()?;
-    if heap.header(object).shape() != shape {
+    if !heap.header(object).has_shape(shape) {
         return None;
     }
     Some(object)
@@ -190,10 +190,31 @@ fn equal_sequences(heap: &Heap<impl Collector + ?Sized>, left: Value, right: Val
     };
     let bytes = |text: Sequence| heap.bytes(text.parent, text.span);
     if left.kind == Kind::String && right.kind == Kind::String {
-        bytes(left) == bytes(right)
+        left.length() == right.length() && compare_bytes(heap, bytes(left), bytes(right)).is_eq()
     } else {
         left == right
     }
+}
+
+/// The order of two runs of bytes. Those before the first difference count as bulk work.
+#[inline]
+pub(crate) fn compare_bytes(
+    heap: &Heap<impl Collector + ?Sized>,
+    left: &[u8],
+    right: &[u8],
+) -> Ordering {
+    /// Whole chunks are compared at the speed of `memcmp`, and only the one that differs byte by byte.
+    const CHUNK: usize = 256;
+    let mut same = 0;
+    for (left, right) in left.chunks(CHUNK).zip(right.chunks(CHUNK)) {
+        if left != right {
+            same += left.iter().zip(right).take_while(|(left, right)| left == right).count();
+            break;
+        }
+        same += left.len();
+    }
+    heap.count_bulk(same);
+    left.get(same).cmp(&right.get(same))
 }
 
 /// The order of two values: `None` if they have no order, and `Some(None)` if one is a NaN.
@@ -202,7 +223,8 @@ pub(crate) fn compare(
     left: Value,
     right: Value,
 ) -> Option<Option<Ordering>> {
-    compare_scalars(left, right).or_else(|| Some(Some(heap.text(left)?.cmp(heap.text(right)?))))
+    compare_scalars(left, right)
+        .or_else(|| Some(Some(compare_bytes(heap, heap.text(left)?, heap.text(right)?))))
 }
 
 /// As [`compare`], for two numbers or two characters.
@@ -247,10 +269,16 @@ fn compare_mixed(int: i64, float: f64) -> Option<Ordering> {
 #[inline(never)]
 pub(crate) fn hash(heap: &Heap<impl Collector + ?Sized>, value: Value) -> Option<Word> {
     let hash = match value.word {
-        word if word.target().is_some() => xxh3_64(heap.text(value)?),
+        word if word.target().is_some() => hash_bytes(heap, heap.text(value)?),
         word if as_native(word).is_some() => return None,
         Word::FLOAT => xxh3_64(&value.extra.to_le_bytes()),
         word => xxh3_64(&word.0.to_le_bytes()),
     };
     Some(Word::int(hash as i64 & Word::MAX_INT))
+}
+
+#[inline]
+pub(crate) fn hash_bytes(heap: &Heap<impl Collector + ?Sized>, bytes: &[u8]) -> u64 {
+    heap.count_bulk(bytes.len());
+    xxh3_64(bytes)
 }

@@ -130,6 +130,7 @@ pub(crate) fn new_machine(unit: Arc<Unit>, setup: Setup) -> Machine {
             request_start: None,
             requests: None,
         },
+        identities: Default::default(),
         trap: None,
         arguments: Vec::new(),
         guest: None,

@@ -52,6 +52,28 @@ impl<C: Collector + ?Sized> Heap<C> {
         self.show(|| Access::Instruction(site()));
     }
 
+    /// Counts bytes that one instruction has gone through in a loop of its own, as a comparison of texts does.
+    #[inline(always)]
+    pub fn count_bulk(&self, bytes: usize) {
+        self.bulk_bytes.set(self.bulk_bytes.get() + bytes as u64);
+    }
+
+    /// The same for fields, elements or links.
+    #[inline(always)]
+    pub fn count_bulk_words(&self, words: usize) {
+        self.count_bulk(Words(words).bytes().0 as usize);
+    }
+
+    /// Runs an instruction, and takes back its bulk work if it fails: that is, if it faults or must start again.
+    #[inline(always)]
+    pub fn counting_on_success<T, E>(
+        &mut self,
+        instruction: impl FnOnce(&mut Self) -> Result<T, E>,
+    ) -> Result<T, E> {
+        let before = self.bulk_bytes.get();
+        instruction(self).inspect_err(|_| self.bulk_bytes.set(before))
+    }
+
     /// An object's header.
     #[inline(always)]
     pub fn header(&self, object: Ref) -> Header {
@@ -132,6 +154,7 @@ impl<C: Collector + ?Sized> Heap<C> {
         }
         self.show(|| Access::Store(words(first, count)));
         self.stores += count as u64;
+        self.count_bulk_words(count);
         self.collector.bulk_barrier(&mut self.memory, bulk);
         match incoming {
             Incoming::Fill(word) => self.memory.fill(first, Words(count), word),
@@ -184,6 +207,7 @@ impl<C: Collector + ?Sized> Heap<C> {
     /// Writes one byte over part of a buffer.
     pub fn fill_bytes(&mut self, buffer: Ref, span: Span, byte: u8) {
         self.show(|| Access::Store(byte_range(buffer, span)));
+        self.count_bulk(span.len as usize);
         self.memory.bytes_mut(buffer, span).fill(byte);
     }
 
@@ -191,6 +215,7 @@ impl<C: Collector + ?Sized> Heap<C> {
     pub fn copy_bytes(&mut self, from: Sequence, buffer: Ref, offset: usize) {
         self.show_items(from);
         self.show(|| Access::Store(byte_range(buffer, Span::new(offset, offset + from.length()))));
+        self.count_bulk(from.length());
         self.memory.copy_bytes(from.parent, from.span, buffer, offset);
     }
 }

@@ -7,6 +7,8 @@ mod recovery;
 mod sizing;
 mod weak;
 
+use std::cell::Cell;
+
 use crate::{
     Access, Bytes, Collector, Counters, Extent, Header, Kind, Memory, Ref, Sequence, Site, Span,
     Value, Word, Words,
@@ -42,6 +44,7 @@ pub struct Heap<C: Collector + ?Sized> {
     memory: Memory,
     allocation: Allocation,
     stores: u64,
+    bulk_bytes: Cell<u64>,
     log: PauseLog,
     progress: Progress,
     copies_below: u64,
@@ -57,6 +60,7 @@ impl<C: Collector> Heap<C> {
             memory,
             allocation: Allocation::default(),
             stores: 0,
+            bulk_bytes: Cell::new(0),
             log: PauseLog::new(),
             progress: Progress::default(),
             copies_below: 0,
@@ -244,6 +248,7 @@ impl<C: Collector + ?Sized> Heap<C> {
             ("objects_allocated", self.allocation.objects),
             ("boxes_allocated", self.allocation.boxes),
             ("stores", self.stores),
+            ("bulk_bytes", self.bulk_bytes.get()),
             ("collections", self.log.collections),
             ("minor_collections", self.log.minor_collections),
             ("full_collections", self.log.full_collections),

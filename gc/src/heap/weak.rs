@@ -5,7 +5,7 @@
 
 use super::{Heap, NoRoom};
 use crate::weak::{DATUM, KEY, LEFT, REPRESENTATIVE, RIGHT, TOP};
-use crate::{Collector, Kind, Ref, Site, Value, WeakSort, Word, Words};
+use crate::{Collector, Header, Kind, Ref, Site, Value, WeakSort, Word, Words};
 
 impl<C: Collector + ?Sized> Heap<C> {
     /// The object that a value is, if it has an identity. Text and numbers have none, nor has a view.
@@ -13,9 +13,9 @@ impl<C: Collector + ?Sized> Heap<C> {
         value.word.as_object().filter(|&object| !self.header(object).is(Kind::String))
     }
 
-    /// Replaces the site in an object's header. A machine may use that to give the object a number.
-    pub fn set_site(&mut self, object: Ref, site: Site) {
-        self.memory.set_header(object, self.header(object).with_site(site));
+    /// Gives an object the site and the serial number of `numbered`, from which a machine makes an identity hash.
+    pub fn set_identity(&mut self, object: Ref, numbered: Header) {
+        self.memory.set_header(object, self.header(object).with_identity_of(numbered));
     }
 
     /// Makes a weak box. A target with no identity is held strongly.

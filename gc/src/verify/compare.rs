@@ -24,7 +24,7 @@ impl Shadow {
             let Object { address, header, words, .. } = &mut self.objects[id];
 
             if memory.header(*address).shape() == header.shape() {
-                *header = header.with_site(memory.header(*address).site());
+                *header = header.with_identity_of(memory.header(*address));
             }
             if header.is(Kind::Buffer) {
                 words
@@ -144,7 +144,7 @@ impl Shadow {
         if target == address && current(memory, address) == address {
             return;
         }
-        let header = header.with_site(memory.header(current(memory, target)).site());
+        let header = header.with_identity_of(memory.header(current(memory, target)));
         let is_another = current(memory, address) != target;
         let damage =
             damage(memory, target, header).or(is_another.then_some("where that object is not"));

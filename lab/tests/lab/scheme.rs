@@ -3,9 +3,11 @@
 //! Each `tests/scheme/NAME.out` is what Guile 3.0 prints, from this crate's folder, for
 //! `guile --r7rs tests/scheme/NAME.scm`, with `NAME.in` as its input if there is one.
 
+mod costs;
 mod data;
 mod faults;
 mod space;
+mod types;
 
 use std::fs;
 

@@ -7,7 +7,8 @@ use crate::tree::{Expr, FunctionId, Linkage, Node, REGISTER_ARGUMENTS};
 
 /// The standard procedures that must be tail called. Any other leaves the program's frame in place,
 /// so that a profile's stacks show the function that called it.
-const TAIL_CALLED: [&str; 3] = ["apply", "call-with-values", "%pass-values"];
+const TAIL_CALLED: [&str; 4] =
+    ["apply", "call-with-values", "call-with-current-continuation", "%pass-values"];
 
 impl Frame<'_, '_> {
     pub(super) fn call(&mut self, call: &[Expr], usage: Use) {

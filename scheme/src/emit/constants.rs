@@ -92,12 +92,10 @@ impl Constants {
             }
             _ => {
                 let text = datum.text().expect("any other datum is an atom");
-                let offsets = text.char_indices().map(|(offset, _)| offset).chain([text.len()]);
-                self.build(&datum.at.datum(Shape::Vector(
-                    offsets.map(|offset| datum.at.datum(Shape::Int(offset as i64))).collect(),
-                )));
                 self.code.extend([
                     format!("loadc r1, {}", quoted(text)),
+                    "mov r0, r1".to_owned(),
+                    "call 1, char-offsets".to_owned(),
                     "record r0, string, r1, r0".to_owned(),
                 ]);
             }

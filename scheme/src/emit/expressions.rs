@@ -220,6 +220,10 @@ impl Frame<'_, '_> {
                 self.bind(bindings);
                 self.branch(body, when, target);
             }
+            Node::Sequence(steps) if let Some((last, earlier)) = steps.split_last() => {
+                earlier.iter().for_each(|step| self.expr(step, Use::Discard));
+                self.branch(last, when, target);
+            }
             _ => {
                 let value = self.operand(test);
                 self.jump_if(if when { "bne" } else { "beq" }, &[value, Place::FALSE], target);
@@ -269,6 +273,7 @@ impl Frame<'_, '_> {
 fn lacks_opposite(test: &Expr) -> bool {
     match &test.node {
         Node::Let(_, body) => lacks_opposite(body),
+        Node::Sequence(steps) => steps.last().is_some_and(lacks_opposite),
         node => matches!(node, Node::Primitive(Primitive::Test(_, None), _)),
     }
 }

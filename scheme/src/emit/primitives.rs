@@ -2,6 +2,7 @@
 
 use super::frame::{Frame, Place, Use};
 use super::instruction::Operation;
+use crate::assembly::Atom;
 use crate::tree::{Expr, FunctionId, Linkage, MARKER, Primitive};
 
 /// A longer vector is filled an element at a time.
@@ -21,6 +22,18 @@ impl Frame<'_, '_> {
             Primitive::Value(mnemonic) => self.produce_by(usage, mnemonic, &places),
             Primitive::Effect(mnemonic) => {
                 self.perform(&**mnemonic, &places);
+                self.deliver(&Place::UNSPECIFIED, usage);
+            }
+            Primitive::Expect(wanted) => {
+                let is_known = |place: &Place| {
+                    matches!(
+                        (place, &**wanted),
+                        (Place::Atom(Atom::Char(_)), "char") | (Place::Atom(Atom::Int(_)), "int")
+                    )
+                };
+                if !places.iter().any(is_known) {
+                    self.perform("expect", &[places[0].clone(), Place::name(wanted.clone())]);
+                }
                 self.deliver(&Place::UNSPECIFIED, usage);
             }
             Primitive::Apply if usage == Use::Return => {

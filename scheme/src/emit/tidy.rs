@@ -86,7 +86,7 @@ fn turn_loops(code: &mut Vec<Line>) {
 }
 
 fn opposite(mnemonic: &str) -> Option<&'static str> {
-    let pairs = [["beq", "bne"], ["bis", "bisnt"], ["bsame", "bdiff"]];
+    let pairs = [["beq", "bne"], ["bis", "bisnt"], ["bsame", "bdiff"], ["beqnum", "bnenum"]];
     pairs
         .into_iter()
         .flat_map(|[one, other]| [(one, other), (other, one)])

@@ -155,7 +155,18 @@ impl Expander<'_> {
                     "and",
                     names.windows(2).map(|both| pair(both[0].clone(), both[1].clone())),
                 );
-                Some(block(at, names.into_iter().zip(all()), &[tests]))
+                // A false test spares the later operands theirs, but they must be of the right type all the same.
+                let is_literal = |operand: &Datum| match operand.shape {
+                    Shape::Char(_) => name.starts_with("char"),
+                    Shape::Int(_) | Shape::Float(_) => !name.starts_with("char"),
+                    _ => false,
+                };
+                let later = names.iter().zip(operands).skip(2);
+                let checks = later
+                    .filter(|(_, operand)| !is_literal(operand))
+                    .map(|(each, _)| pair(each.clone(), each.clone()));
+                let body: Vec<Datum> = checks.chain([tests]).collect();
+                Some(block(at, names.into_iter().zip(all()), &body))
             }
             ("call-with-values", [producer, consumer]) => {
                 match self.operands_of("lambda", consumer) {

@@ -220,6 +220,7 @@ fn primitive<'d>(keyword: &str, operands: &'d [Datum]) -> Option<(Primitive, &'d
         "%effect" => (Primitive::Effect(word(0)?), 1),
         "%test" => (Primitive::Test(word(0)?, word(1)), 2),
         "%native" => (Primitive::Native(word(0)?), 1),
+        "%expect" => (Primitive::Expect(word(0)?), 1),
         "%record" => (
             Primitive::Record(
                 word(0)?,

@@ -75,7 +75,10 @@ impl Names<'_> {
             Slot::Capture => {
                 declared(&self.body.captures, "capture", name, at).map(Operand::Capture)
             }
-            Slot::Record => {
+            Slot::Part if self.parser.records.get(name).is_none() && name.contains('.') => {
+                self.field(name, at)
+            }
+            Slot::Record | Slot::Part => {
                 Ok(Operand::Record(declared(&self.parser.records, "record", name, at)? as u16))
             }
             Slot::Field => self.field(name, at),

@@ -72,6 +72,7 @@ fn gather_arguments(machine: &mut Machine, heap: &mut AnyHeap) -> Result<usize, 
         let value = stack.operand(instruction.operands[1]);
         if let Some(array) = heap.sequence(value).filter(|sequence| sequence.kind == Kind::Array) {
             stack.ensure(stack.sp + SLOT * array.length())?;
+            heap.count_bulk_words(array.length());
             arguments.extend(array.span.range().map(|at| heap.read(array.parent, at)));
             return Ok(stack.sp);
         }
@@ -105,7 +106,7 @@ fn list_length(heap: &mut AnyHeap, list: Value) -> Option<usize> {
     let is_pair =
         shape.is(Kind::Record) && WeakSort::of(shape).is_none() && shape.traced_fields() == 2;
     let links = is_pair.then_some(Links { shape, rest: 1 })?;
-    Some(lists::walk(heap, Opcode::ListLen, list.word, links, Value::NIL)?.as_int()? as usize)
+    Some(lists::walk(heap, Opcode::ListLen, list.word, links, Value::NIL).ok()?.as_int()? as usize)
 }
 
 /// Where a frame that the instruction at `pc` makes will start, and what it saves. With no `sp_after`, it replaces
@@ -179,10 +180,16 @@ fn enter_function(
 }
 
 /// Returns from the frame whose base is `base`.
-pub(super) fn unwind(machine: &mut Machine, base: i64, result: Value) -> Result<Transfer, Stop> {
+pub(super) fn unwind(
+    machine: &mut Machine,
+    heap: &AnyHeap,
+    base: i64,
+    result: Value,
+) -> Result<Transfer, Stop> {
     let found = machine.frames().enumerate().find(|(_, frame)| frame.base as i64 == base);
     let (above, frame) = found
         .ok_or_else(|| FaultKind::Bounds.stop(format!("there is no frame {base} on the stack")))?;
+    heap.count_bulk_words(above);
     machine.stack.base = frame.base;
     machine.pc = frame.current();
     finish_frame(machine, result);

@@ -16,6 +16,7 @@ use gclab_gc::Scope;
 
 use crate::code::EXIT;
 use crate::fault::{Ending, Stop};
+use crate::isa::Opcode;
 use crate::machine::{AnyHeap, Machine, Transfer};
 use operations::Action;
 pub(crate) use start::start;
@@ -31,7 +32,10 @@ pub(crate) fn step(machine: &mut Machine, heap: &mut AnyHeap) -> Result<Option<T
     }
     heap.begin_instruction(|| machine.site());
     let scope = if calls::calls_native(machine) { Scope::Native } else { Scope::Retry };
-    match heap.attempt(machine, scope, execute) {
+    let attempt = |machine: &mut Machine, heap: &mut AnyHeap| {
+        heap.counting_on_success(|heap| execute(machine, heap))
+    };
+    match heap.attempt(machine, scope, attempt) {
         Err(Ending::Fault(fault))
             if fault.kind.is_trapped()
                 && let Some(function) = machine.trap.take() =>
@@ -49,12 +53,16 @@ pub(crate) fn step(machine: &mut Machine, heap: &mut AnyHeap) -> Result<Option<T
 fn execute(machine: &mut Machine, heap: &mut AnyHeap) -> Result<Option<Transfer>, Stop> {
     let opcode = machine.code.instructions[machine.pc].opcode;
     let mut transfer = None;
-    match Step::new(machine, heap).perform(opcode)? {
+    // Most steps here are calls of natives, which have no use for a `Step`.
+    let is_call = opcode == Opcode::Call;
+    match if is_call { Action::Call } else { Step::new(machine, heap).perform(opcode)? } {
         Action::Next => machine.pc += 1,
         Action::Jump(target) => machine.pc = target,
         Action::Call => transfer = calls::call(machine, heap)?,
         Action::Return(result) => transfer = Some(calls::finish_frame(machine, result)),
-        Action::Unwind(frame, result) => transfer = Some(calls::unwind(machine, frame, result)?),
+        Action::Unwind(frame, result) => {
+            transfer = Some(calls::unwind(machine, heap, frame, result)?)
+        }
         Action::Collect(goal) => {
             heap.force_collection(machine, goal).map_err(Stop::OutOfMemory)?;
             machine.pc += 1;

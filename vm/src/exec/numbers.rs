@@ -6,6 +6,7 @@ use super::step::Step;
 use crate::arithmetic::{float, on_floats, on_integers};
 use crate::fault::{FaultKind, Stop};
 use crate::isa::Opcode;
+use crate::render::float_literal;
 use crate::values;
 
 impl Step<'_> {
@@ -29,6 +30,20 @@ impl Step<'_> {
             .ok_or_else(|| integer_fault(opcode, operands))
     }
 
+    /// `iquot`, `irem` and `imod`.
+    pub(super) fn divide_whole_numbers(&self, opcode: Opcode) -> Result<Value, Stop> {
+        let [left, right] = [self.number(1)?, self.number(2)?];
+        if let Some(other) = [left, right].into_iter().find(|number| number.fract() != 0.0) {
+            let other = float_literal(other);
+            return Err(FaultKind::Type.stop(format!("expected a whole number, found {other}")));
+        }
+        if right == 0.0 && !(self.value(1).word.is_int() && self.value(2).word.is_int()) {
+            let mnemonic = opcode.lenient().definition().mnemonic;
+            return Err(FaultKind::DivisionByZero.stop(format!("`{mnemonic}` of {left} and 0")));
+        }
+        self.arithmetic(opcode.lenient())
+    }
+
     pub(super) fn convert(&self, opcode: Opcode) -> Result<Value, Stop> {
         let value = self.value(1);
         let too_large = |number| {
@@ -40,6 +55,9 @@ impl Step<'_> {
                 .ok_or_else(|| integer_fault(Opcode::Sub, [0, number])),
             (Opcode::Neg, None) => Ok(float(-self.number(1)?)),
             (Opcode::Float, _) => self.number(1).map(Value::float),
+            (Opcode::CodePoint, _) => values::as_character(value.word)
+                .map(|character| Value::int(character as i64))
+                .ok_or_else(|| self.wrong_type("a character", 1)),
             (Opcode::Int, Some(_)) => Ok(value),
             (Opcode::Int, None) => match values::as_character(value.word) {
                 Some(character) => Ok(Value::int(character as i64)),

@@ -5,9 +5,12 @@ use gclab_gc::{Header, Kind, Ref, Value, Word};
 use super::calls::loaded_constants;
 use super::step::Step;
 use crate::boxes;
+use crate::digest::Digest;
 use crate::fault::{FaultKind, Stop, checked_header};
 use crate::isa::Opcode;
-use crate::lists::{self, Links};
+use crate::likeness::Part;
+use crate::lists::{self, Links, NoList};
+use crate::machine::AnyHeap;
 use crate::unit::Operand;
 use crate::values;
 
@@ -36,9 +39,8 @@ impl Step<'_> {
         let wanted = if opcode == Opcode::ListLen { Value::NIL } else { self.value(3) };
         let list = self.value(1).word;
         match lists::walk(self.heap, opcode, list, links, wanted) {
-            Some(result) => Ok(result),
-            None if opcode == Opcode::ListLen => Ok(Word::NIL),
-            None => {
+            Ok(result) => Ok(result),
+            Err(NoList) => {
                 let name = self.code.record(tag).name.shown();
                 let items = if opcode == Opcode::Assoc {
                     format!(" of `{name}` records")
@@ -113,13 +115,36 @@ impl Step<'_> {
         if let Some(record) = values::as_record(self.heap, word, self.code.shape(tag)) {
             return Ok((record, usize::from(field)));
         }
-        let expected = format!("a `{}` record", self.code.record(tag).name.shown());
-        Err(match word.as_object().map(|object| self.heap.header(object)) {
+        Err(self.unexpected(position, Operand::Record(tag)))
+    }
+
+    /// The fault for an operand that is not of a built-in type or a record type.
+    pub(super) fn unexpected(&self, position: usize, wanted: Operand) -> Stop {
+        let expected = match wanted {
+            Operand::Type(built_in) => built_in.with_article().to_owned(),
+            record => {
+                format!("a `{}` record", self.code.record(record.index() as u16).name.shown())
+            }
+        };
+        match self.value(position).word.as_object().map(|object| self.heap.header(object)) {
             Some(header) if header.is(Kind::Record) => {
                 let found = self.code.type_name(header);
                 FaultKind::Type.stop(format!("expected {expected}, found a `{found}` record"))
             }
             _ => self.wrong_type(&expected, position),
-        })
+        }
+    }
+
+    pub(super) fn part(&self, position: usize) -> Part {
+        Part::new(self.code, self.operands[position])
+    }
+
+    pub(super) fn digest(&mut self) -> Word {
+        let parts = [2, 3, 4].map(|position| self.part(position));
+        let value = self.value(1);
+        let instructions = self.code.instructions.len();
+        let hash_atom =
+            &mut |heap: &mut AnyHeap, atom| self.identities.hash(heap, atom, instructions);
+        Digest { heap: self.heap, parts, hash_atom }.of(value)
     }
 }

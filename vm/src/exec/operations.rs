@@ -54,7 +54,8 @@ impl Step<'_> {
             Add | Sub | Mul | Div | Mod | Quot | Rem | And | Or | Xor | Shl | Shr => {
                 self.arithmetic(opcode)?
             }
-            Neg | Float | Int | Char => self.convert(opcode)?,
+            IQuot | IRem | IMod => self.divide_whole_numbers(opcode)?,
+            Neg | Float | Int | CodePoint | Char => self.convert(opcode)?,
             Eq | Ne | Lt | Le | Gt | Ge | Is => truth(self.test(opcode, 1)?),
             Not => truth(!is_true(self.value(1).word)),
             Cmp => self.order(1)?.map_or(Value::NIL, |order| Value::int(order as i64)),
@@ -75,10 +76,11 @@ impl Step<'_> {
             AGet => self.get(self.array_at(1)?)?,
             ListLen | Member | Assoc => Value::narrow(self.walk(opcode)?),
             Alike => {
-                let shapes = [3, 4].map(|position| self.code.shape(self.index(position) as u16));
+                let parts = [3, 4].map(|position| self.part(position));
                 let [left, right] = [1, 2].map(|position| self.value(position));
-                truth(are_alike(self.heap, left, right, shapes))
+                truth(are_alike(self.heap, left, right, parts))
             }
+            Digest => Value::narrow(self.digest()),
             GetFloat => self.get_float()?,
             Slice => self.slice()?,
             Concat => self.concat()?,
@@ -93,6 +95,15 @@ impl Step<'_> {
                 let target = self.index(self.operands.len() - 1);
                 return Ok(if self.test(opcode, 0)? { Action::Jump(target) } else { Action::Next });
             }
+            BltNum | BleNum | BgtNum | BgeNum | BeqNum | BneNum => {
+                self.number(0)?;
+                self.number(1)?;
+                return self.perform(opcode.lenient());
+            }
+            Expect if self.has_type(self.value(0).word, self.operands[1]) => {
+                return Ok(Action::Next);
+            }
+            Expect => return Err(self.unexpected(0, self.operands[1])),
             Call | TailCall | Apply | TailApply => return Ok(Action::Call),
             Ret => return Ok(Action::Return(self.value(0))),
             Unwind => return Ok(Action::Unwind(self.int(0)?, self.value(1))),

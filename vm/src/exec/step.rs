@@ -4,6 +4,7 @@ use gclab_gc::{Site, Value};
 
 use crate::code::{Callee, Code};
 use crate::fault::{Stop, expect_int, wrong_type};
+use crate::identities::Identities;
 use crate::machine::stack::Stack;
 use crate::machine::{AnyHeap, Machine};
 use crate::unit::Operand;
@@ -15,6 +16,7 @@ pub(super) struct Step<'a> {
     pub(super) function: &'a Callee,
     pub(super) stack: &'a mut Stack,
     pub(super) heap: &'a mut AnyHeap,
+    pub(super) identities: &'a mut Identities,
     pub(super) pc: usize,
     pub(super) site: Site,
     pub(super) globals: &'a mut [Value],
@@ -32,6 +34,7 @@ impl<'a> Step<'a> {
             function: machine.code.callee_at(machine.pc),
             stack: &mut machine.stack,
             heap,
+            identities: &mut machine.identities,
             globals: &mut machine.globals,
             constants: &machine.constants,
         }

@@ -30,7 +30,11 @@ fn mirrored(instruction: &Instruction) -> Option<Instruction> {
     use Opcode::*;
     let (opcode, left) = match instruction.opcode {
         same @ (Add | Mul | And | Or | Xor) => (same, 1),
-        same @ (Beq | Bne | Bsame | Bdiff) => (same, 0),
+        same @ (Beq | Bne | Bsame | Bdiff | BeqNum | BneNum) => (same, 0),
+        BltNum => (BgtNum, 0),
+        BleNum => (BgeNum, 0),
+        BgtNum => (BltNum, 0),
+        BgeNum => (BleNum, 0),
         Blt => (Bgt, 0),
         Ble => (Bge, 0),
         Bgt => (Blt, 0),
@@ -143,17 +147,31 @@ impl Lowering<'_> {
             Push => Op::new(Handler::Push).with_inputs(self.operands_from(0))?,
             Pop => Op { x: self.function.frame_size as u32, ..self.writing(Handler::Pop)? },
             Neg | Add | Sub | Mul | Div | Mod | Quot | Rem | And | Or | Xor | Shl | Shr | Float
-            | Int | Char | Eq | Ne | Lt | Le | Gt | Ge => {
-                self.arithmetic(opcode).or_else(|| {
+            | IQuot | IRem | IMod | Int | Char | Eq | Ne | Lt | Le | Gt | Ge => {
+                self.arithmetic(opcode.lenient()).or_else(|| {
                     Op { x: opcode as u32, ..self.writing(Handler::ComputeAny)? }
                         .with_inputs(self.operands_from(1))
                 })?
             }
+            CodePoint => self.unary(Handler::CodePoint)?,
+            Expect => match self.operands[1] {
+                Operand::Type(built_in) => {
+                    Op { k: built_in as u64, ..self.reading(Handler::Expect)? }
+                }
+                _ => return None,
+            },
             Not => self.unary(Handler::Not)?,
             Hash => self.unary(Handler::Hash)?,
             Jmp => Op { x: self.index(0), ..Op::new(Handler::Goto) },
             Bt | Bf | Beq | Bne | Blt | Ble | Bgt | Bge | Bsame | Bdiff | Bis | Bisnt => {
                 Op { x: self.index(self.operands.len() - 1), ..self.branch(opcode)? }
+            }
+            BltNum | BleNum | BgtNum | BgeNum | BeqNum | BneNum => {
+                let op = Op { x: self.index(2), ..self.branch(opcode.lenient())? };
+                match self.operands[1] {
+                    Operand::Immediate(word) => word.is_int().then_some(op)?,
+                    _ => Op { k: 1, ..op },
+                }
             }
             Record | Pack | Closure => self.construct(opcode)?,
             GetF => self.field(self.unary(Handler::GetField)?, 2)?,
@@ -173,8 +191,7 @@ impl Lowering<'_> {
             }
             Alike => {
                 let k = self.code.shape(self.index(3) as u16).0;
-                Op { k, x: self.index(4), ..self.writing(Handler::Alike)? }
-                    .with_inputs(&self.operands[1..3])?
+                Op { k, ..self.writing(Handler::Alike)? }.with_inputs(&self.operands[1..3])?
             }
             Argc if self.function.function.variadic => {
                 self.counting_arguments(self.writing(Handler::ArgumentCount)?)

@@ -73,7 +73,7 @@ impl Machine {
 
     /// That, and the line of the call if the site is in an inlined function.
     fn places(&self, site: Site) -> (Place, Option<Place>) {
-        let site = self.code.identities.real(site);
+        let site = self.identities.real(site);
         if let Some(guest) = &self.guest {
             return (guest.place(site, self.code.units[0].unit.sources()), None);
         }
@@ -138,10 +138,7 @@ impl Machine {
     pub fn call_sites(&self) -> impl Iterator<Item = Site> {
         let mut shown_for_library = None;
         self.frames().filter_map(move |frame| {
-            if self.is_rust() {
-                return Some(self.site());
-            }
-            let site = self.stack.site(&self.code, frame);
+            let site = self.stack.site(&self.code, frame.base, frame.current());
             let is_new = shown_for_library != Some(site);
             shown_for_library = self.code.is_in_library(frame.current()).then_some(site);
             is_new.then_some(site)

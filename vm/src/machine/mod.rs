@@ -18,9 +18,9 @@ pub use deaths::DeathsSeen;
 
 use crate::code::{Code, EXIT};
 use crate::fault::{Ending, Fault, FaultKind};
+use crate::identities::Identities;
 use crate::random::Random;
 use crate::rust::guest::Guest;
-use crate::values;
 use stack::Stack;
 
 /// The heap under any collector.
@@ -85,6 +85,7 @@ pub struct Machine {
     pub(crate) instructions: u64,
     pub(crate) max_instructions: u64,
     pub(crate) deaths_seen: DeathsSeen,
+    pub(crate) identities: Identities,
     pub(crate) host: Host,
     /// The function that the next mistake calls.
     pub(crate) trap: Option<usize>,
@@ -141,11 +142,9 @@ impl Machine {
     }
 
     /// The site that the next instruction is charged to: itself, or in the library the program's call.
+    #[inline]
     pub fn site(&self) -> Site {
-        match self.stack.top(self.pc) {
-            Some(frame) if !self.is_rust() => self.stack.site(&self.code, frame),
-            _ => self.next_instruction(),
-        }
+        self.stack.site(&self.code, self.stack.base, self.pc)
     }
 
     /// Whether the program is in Rust, and so has no frames that can be seen.
@@ -171,17 +170,7 @@ impl Machine {
         }
     }
 
-    /// A view equals another of the same parent and range, and a whole array equals a view of all of it.
     pub(crate) fn identity_hash(&mut self, heap: &mut AnyHeap, value: Value) -> Word {
-        values::hash(heap, value).unwrap_or_else(|| {
-            let Some(object) = value.word.target() else {
-                return Word::int(values::as_native(value.word).unwrap_or_default() as i64);
-            };
-            let (site, number) = self.code.number(heap.header(object).site());
-            heap.set_site(object, site);
-            Word::int(
-                i64::from(number) + value.as_slice().map_or(0, |(_, span)| i64::from(span.start)),
-            )
-        })
+        self.identities.hash(heap, value, self.code.instructions.len())
     }
 }

@@ -73,7 +73,7 @@ impl Machine {
 
     /// The instruction that made an object. An identity hash takes its place in the header.
     pub fn maker(&self, header: Header) -> Site {
-        self.code.identities.real(header.site())
+        self.identities.real(header.site())
     }
 
     /// The first instruction of the function that holds a site. In Rust, the site stands for it.
@@ -81,6 +81,6 @@ impl Machine {
         if self.is_rust() {
             return site;
         }
-        Site(self.code.callee_at(self.code.identities.real(site).0 as usize).entry as u32)
+        Site(self.code.callee_at(self.identities.real(site).0 as usize).entry as u32)
     }
 }

@@ -74,7 +74,7 @@ impl Scanner<'_, '_> {
 
     /// Scans a frame, and says whether all its roots are settled.
     fn frame(&mut self, stack: &mut Stack, code: &Code, frame: Frame) -> bool {
-        let site = stack.site(code, frame);
+        let site = stack.site(code, frame.base, frame.current());
         let is_library = code.is_in_library(frame.current());
         let shown = |area| if is_library { Area::Library } else { area };
         let live = live_registers(code, frame);

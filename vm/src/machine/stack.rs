@@ -194,13 +194,15 @@ impl Stack {
         base - SLOT * self.argument_count(base, callee).saturating_sub(REGISTER_ARGUMENTS)
     }
 
-    /// The program's own instruction that a frame is at, or on whose behalf it runs if it is the library's.
+    /// The site of the frame at `base`, which is in the middle of the instruction at `pc`: that instruction, or in
+    /// the library the program's call.
     #[inline]
-    pub(crate) fn site(&self, code: &Code, frame: Frame) -> Site {
-        if code.is_in_library(frame.current()) {
-            return ReturnWord::site(self.words[frame.base + RETURN]);
+    pub(crate) fn site(&self, code: &Code, base: usize, pc: usize) -> Site {
+        if code.is_in_library(pc) {
+            ReturnWord::site(self.words[base + RETURN])
+        } else {
+            Site(pc as u32)
         }
-        Site(frame.current() as u32)
     }
 
     /// Whether a frame's callers are settled.

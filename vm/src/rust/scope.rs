@@ -262,7 +262,7 @@ impl<'s, C: Gc> Scope<'s, C> {
         let caller = Location::caller();
         let site = self.run.access(caller);
         match value.as_object() {
-            Some(record) if self.run.heap.header(record).shape() == shape => Ok((record, site)),
+            Some(record) if self.run.heap.header(record).has_shape(shape) => Ok((record, site)),
             _ => Err(self.run.any().wrong_record(shape, value, caller)),
         }
     }

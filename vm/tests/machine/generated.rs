@@ -64,6 +64,7 @@ fn operand(slot: Slot, pick: Index) -> String {
         Slot::Local => vec!["l"],
         Slot::Capture => vec!["c"],
         Slot::Record => vec!["pair"],
+        Slot::Part => vec!["pair", "pair.b"],
         Slot::Field => vec!["pair.a", "pair.b"],
         Slot::Type => vec!["int", "text", "array", "pair", "record", "function", "nil"],
     };

@@ -1,5 +1,6 @@
 //! The machine, tested through assembly programs.
 
+mod bulk;
 mod calls;
 mod generated;
 mod harness;

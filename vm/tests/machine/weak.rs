@@ -106,10 +106,10 @@ fn increments_visit_a_bounded_number_of_weak_objects() {
 }
 
 #[test]
-fn identity_hashes_are_serial_numbers_and_agree_with_eq() {
+fn identity_hashes_last_and_agree_with_eq() {
     assert_all_print(
-        "pack r5, 1, 2 | pack r6, 1, 2 | mov r0, r6 | call 1, identity-hash | mov r7, r0 | gc | mov r0, r5 | call 1, identity-hash | mov r1, r0 | slice r0, r5, 0, 2 | call 1, identity-hash | mov r2, r0 | mov r0, r6 | call 1, identity-hash | mov r3, r7 | call 4, print",
-        "0 1 1 0",
+        "pack r5, 1, 2 | pack r6, 1, 2 | mov r0, r6 | call 1, identity-hash | mov r7, r0 | gc | mov r0, r5 | call 1, identity-hash | mov r1, r0 | slice r0, r5, 0, 2 | call 1, identity-hash | mov r2, r0 | mov r0, r6 | call 1, identity-hash | eq r0, r0, r7 | eq r2, r1, r2 | eq r1, r1, r7 | call 3, print",
+        "true false true",
     );
 }
 

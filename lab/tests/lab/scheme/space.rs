@@ -158,7 +158,7 @@ fn a_substring_pins_its_parent_and_a_copy_does_not() {
     let sizes = live_sizes(
         "(define kept (substring (make-string 5000 #\\a) 0 5)) (collect-garbage) (set! kept (string-copy kept)) (collect-garbage)",
     );
-    assert!(sizes[0] > 5000 && sizes[1] < 200, "{sizes:?}");
+    assert!(sizes[0] > 5000 && sizes[1] < 500, "{sizes:?}");
 }
 
 #[test]

@@ -14,7 +14,7 @@ use crate::values;
 const CONTINUATION_BYTES: usize = 3;
 
 fn path(scope: &Scope<'_>) -> Result<PathBuf, Stop> {
-    Ok(String::from_utf8_lossy(scope.bytes(scope.argument(0))?).into_owned().into())
+    Ok(String::from_utf8_lossy(scope.scanned(0)?).into_owned().into())
 }
 
 /// Opens the file that the first argument names, and notes that. A pipe would give other bytes the second time.

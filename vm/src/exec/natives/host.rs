@@ -20,6 +20,7 @@ pub(super) fn write<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
 
 pub(super) fn write_error<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
     let text = scope.printed(scope.argument(0)).into_owned();
+    scope.count_bulk(text.len());
     scope.host().errors.write_all(&text).map_err(Stop::Output)?;
     Ok(Local::NIL)
 }

@@ -16,6 +16,7 @@ use crate::unit::{Constant, Unit};
 pub(super) fn load<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
     let text = scope.argument(0);
     let source = read(scope.bytes(text)?)?;
+    scope.count_bulk(source.len());
     if let Some(&number) = scope.host().loaded.get(&source) {
         let LinkedUnit { unit, first_function, .. } = &scope.code().units[number];
         return instantiate(scope, &unit.clone(), *first_function, text);

@@ -53,6 +53,8 @@ fn perform<'s>(id: NativeId, scope: &mut Scope<'s>) -> Outcome<'s> {
         Find => text::find(scope),
         Load => load::load(scope),
         CharCount => unicode::char_count(scope),
+        CharOffsets => unicode::char_offsets(scope),
+        CharOffset => unicode::char_offset(scope),
         CharKind => unicode::char_kind(scope),
         Upcase => unicode::recase(scope, str::to_uppercase),
         Downcase => unicode::recase(scope, str::to_lowercase),

@@ -86,6 +86,11 @@ impl<'s> Scope<'s> {
         Ok(Local::new(result?))
     }
 
+    /// Counts bytes that the native has gone through, apart from those of the objects that it makes.
+    pub(super) fn count_bulk(&self, bytes: usize) {
+        self.heap.count_bulk(bytes);
+    }
+
     pub(super) fn host(&mut self) -> &mut Host {
         &mut self.machine.host
     }
@@ -101,7 +106,7 @@ impl<'s> Scope<'s> {
 
     /// Adds a unit to the run's code, and returns its number.
     pub(super) fn link(&mut self, unit: Arc<Unit>) -> Result<usize, Stop> {
-        let number = self.machine.code.link(unit)?;
+        let number = self.machine.code.link(unit, self.machine.identities.taken())?;
         self.machine.globals.resize(self.machine.code.globals().len(), Value::NIL);
         Ok(number)
     }
@@ -150,8 +155,14 @@ impl<'s> Scope<'s> {
         Ok(self.heap.bytes(text.parent, text.span))
     }
 
+    /// The bytes of an argument that the native goes through from end to end.
+    pub(super) fn scanned(&self, index: usize) -> Result<&[u8], Stop> {
+        self.bytes(self.argument(index)).inspect(|bytes| self.count_bulk(bytes.len()))
+    }
+
     pub(super) fn elements(&mut self, array: Local<'s>) -> Result<Vec<Local<'s>>, Stop> {
         let Sequence { parent, span, .. } = self.sequence(array, Kind::Array)?;
+        self.heap.count_bulk_words(span.len as usize);
         Ok(span.range().map(|at| Local::new(self.heap.read(parent, at))).collect())
     }
 
@@ -164,6 +175,7 @@ impl<'s> Scope<'s> {
     pub(super) fn write(&mut self, before: &[u8], local: Option<Local<'s>>) -> Result<(), Stop> {
         let Machine { code, host, .. } = self.machine;
         let text = local.map(|local| printed(self.heap, code, local.value));
+        self.heap.count_bulk(text.as_ref().map_or(0, |text| text.len()));
         host.output.write_all(before).map_err(Stop::Output)?;
         host.output.write_all(&text.unwrap_or_default()).map_err(Stop::Output)
     }

@@ -48,7 +48,7 @@ pub(super) fn decode<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
 }
 
 pub(super) fn number<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
-    let Ok(text) = str::from_utf8(scope.bytes(scope.argument(0))?) else { return Ok(Local::NIL) };
+    let Ok(text) = str::from_utf8(scope.scanned(0)?) else { return Ok(Local::NIL) };
     let digits = text.strip_prefix(['+', '-']).unwrap_or(text);
     if !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit()) {
         let word = text.parse().ok().and_then(Word::checked_int);
@@ -68,7 +68,9 @@ pub(super) fn find<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
     let rest = text
         .get(start as usize..)
         .ok_or_else(|| bad_range(start, text.len() as i64, text.len()))?;
-    Ok(memmem::find(rest, needle).map_or(Local::NIL, |at| Local::int(start as usize + at)))
+    let found = memmem::find(rest, needle);
+    scope.count_bulk(found.map_or(rest.len(), |at| at + needle.len()));
+    Ok(found.map_or(Local::NIL, |at| Local::int(start as usize + at)))
 }
 
 pub(super) fn line_end<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
@@ -77,20 +79,22 @@ pub(super) fn line_end<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
     let rest = text
         .get(start as usize..)
         .ok_or_else(|| bad_range(start, text.len() as i64, text.len()))?;
-    Ok(Local::int(start as usize + memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len())))
+    let length = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+    scope.count_bulk(length);
+    Ok(Local::int(start as usize + length))
 }
 
 pub(super) fn split<'s>(scope: &mut Scope<'s>) -> Outcome<'s> {
     let text = scope.argument(0);
     let separator = match scope.argument_count() {
         1 => None,
-        _ => Some(scope.bytes(scope.argument(1))?.to_vec()),
+        _ => Some(scope.scanned(1)?.to_vec()),
     };
     if separator.as_ref().is_some_and(Vec::is_empty) {
         return Err(FaultKind::Bounds.stop("`split` needs a separator that is not empty"));
     }
     let mut pieces = Pieces { separator: separator.as_deref().map(memmem::Finder::new), from: 0 };
-    let bytes = scope.bytes(text)?;
+    let bytes = scope.scanned(0)?;
     let count = std::iter::from_fn(|| pieces.next(bytes)).count();
     let array = scope.new_array(count)?;
     pieces.from = 0;

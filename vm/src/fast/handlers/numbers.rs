@@ -22,11 +22,12 @@ fn are_ints(left: Word, right: Word) -> bool {
     Word(left.0 | right.0).is_int()
 }
 
-/// Gives up on remainders. They need a call, for which a link would save registers on every path.
+/// Gives up on quotients and remainders. They need a call, for which a link would save registers on every path. So
+/// the same handlers serve `iquot` and its kin, which differ only on floats.
 #[inline(always)]
 fn inline_on_floats<const OPCODE: u8>(left: f64, right: f64) -> Option<Value> {
     match const { opcode(OPCODE) } {
-        Opcode::Mod | Opcode::Rem => None,
+        Opcode::Quot | Opcode::Mod | Opcode::Rem => None,
         other => on_floats(other, left, right),
     }
 }
@@ -76,6 +77,17 @@ impl<C: Collector> State<'_, '_, C> {
     }
 
     #[inline(always)]
+    pub(in crate::fast) fn code_point(&mut self, op: &Op) -> Option<Flow> {
+        self.give_word(op.a, Word::int(values::as_character(self.word(op.b))? as i64))
+    }
+
+    /// `k` is the type's number.
+    #[inline(always)]
+    pub(in crate::fast) fn expect(&mut self, op: &Op) -> Option<Flow> {
+        if Type::of(self.heap(), self.word(op.b)) as u64 == op.k { self.next() } else { None }
+    }
+
+    #[inline(always)]
     pub(in crate::fast) fn not(&mut self, op: &Op) -> Option<Flow> {
         self.give_word(op.a, boolean(!is_true(self.word(op.b))))
     }
@@ -118,6 +130,7 @@ impl<C: Collector> State<'_, '_, C> {
         self.branch((self.word(op.b).0 == op.k) == WANTED, op.x)
     }
 
+    /// If `k` is not 0, it takes only numbers.
     #[inline(always)]
     pub(in crate::fast) fn branch_order<const OPCODE: u8>(&mut self, op: &Op) -> Option<Flow> {
         let left = self.word(op.b);
@@ -126,6 +139,9 @@ impl<C: Collector> State<'_, '_, C> {
             return self.branch_on::<OPCODE>(Some((left.0 as i64).cmp(&(right.0 as i64))), op);
         }
         std::hint::cold_path();
+        if left != Word::FLOAT && !left.is_int() && op.k != 0 {
+            return None;
+        }
         self.branch_on::<OPCODE>(values::compare_scalars(self.value(op.b), self.value(op.c))?, op)
     }
 
@@ -154,6 +170,25 @@ impl<C: Collector> State<'_, '_, C> {
     /// `k` is the record's shape.
     #[inline(always)]
     pub(in crate::fast) fn branch_record<const WANTED: bool>(&mut self, op: &Op) -> Option<Flow> {
+        let Some(object) = self.word(op.b).as_object() else { return self.branch(!WANTED, op.x) };
+        let header = self.heap().header(object);
+        if header.has_plain_shape(Header(op.k)) {
+            return self.branch(WANTED, op.x);
+        }
+        if header.is_numbered() {
+            std::hint::cold_path();
+            let rare =
+                if WANTED { Handler::IfNumberedRecord } else { Handler::IfNotNumberedRecord };
+            return Some(Flow::Rare(rare));
+        }
+        self.branch(!WANTED, op.x)
+    }
+
+    #[inline(always)]
+    pub(in crate::fast) fn branch_numbered_record<const WANTED: bool>(
+        &mut self,
+        op: &Op,
+    ) -> Option<Flow> {
         let is = values::as_record(self.heap(), self.word(op.b), Header(op.k)).is_some();
         self.branch(is == WANTED, op.x)
     }
@@ -185,7 +220,9 @@ fn compute_any(
         Opcode::Neg => return Some(crate::arithmetic::float(-left.as_float()?)),
         Opcode::Float => return values::as_number(left).map(Value::float),
         Opcode::Int => Word::int(values::as_character(left.word)? as i64),
-        _ if are_ints(left.word, right.word) => on_integers(opcode, left.word, right.word)?,
+        _ if are_ints(left.word, right.word) => {
+            on_integers(opcode.lenient(), left.word, right.word)?
+        }
         _ => return on_floats(opcode, values::as_number(left)?, values::as_number(right)?),
     };
     Some(Value::narrow(word))

@@ -7,8 +7,8 @@ use crate::boxes;
 use crate::fast::op::{Either, Op, Register};
 use crate::fast::state::{Flow, State, Window};
 use crate::fast::table::Handler;
-use crate::isa::{INSTRUCTIONS, Opcode};
-use crate::likeness::are_alike;
+use crate::isa::INSTRUCTIONS;
+use crate::likeness::{Part, are_alike};
 use crate::lists::{self, Links};
 use crate::unit::Operand;
 use crate::values;
@@ -63,16 +63,18 @@ impl<C: Collector> State<'_, '_, C> {
         let list = self.word(op.b);
         let wanted = self.input(op.inputs[0]);
         let result = lists::walk(self.shared.heap, opcode, list, links, wanted);
-        self.give_word(op.a, result.or((opcode == Opcode::ListLen).then_some(Word::NIL))?)
+        self.give_word(op.a, result.ok()?)
     }
 
-    /// On two inputs. `k` is one type's shape, and `x` the other's tag.
+    /// On two inputs. `k` is one type's shape. The other is read from the instruction.
     #[inline(always)]
     pub(in crate::fast) fn alike(&mut self, op: &Op) -> Option<Flow> {
-        let shapes = [Header(op.k), self.shared.code.shape(op.x as u16)];
+        let code = self.shared.code;
+        let other = code.instructions[self.pc()].operands[4];
+        let parts = [Part::whole(Header(op.k)), Part::new(code, other)];
         let left = self.input(op.inputs[0]);
         let right = self.input(op.inputs[1]);
-        let result = are_alike(self.shared.heap, left, right, shapes);
+        let result = are_alike(self.shared.heap, left, right, parts);
         self.give_word(op.a, values::boolean(result))
     }
 
@@ -97,16 +99,41 @@ impl<C: Collector> State<'_, '_, C> {
         self.give_word(op.a, Word::object(array))
     }
 
-    /// `k` is the record's shape, and `x` the field.
+    /// The register `b`, if it is a record of the shape `k`. The common handlers leave a numbered one to others.
     #[inline(always)]
-    pub(in crate::fast) fn get_field(&mut self, op: &Op) -> Option<Flow> {
-        let record = values::as_record(self.heap(), self.word(op.b), Header(op.k))?;
+    fn record<const MAY_BE_NUMBERED: bool>(&self, op: &Op) -> Option<Ref> {
+        if MAY_BE_NUMBERED {
+            return values::as_record(self.heap(), self.word(op.b), Header(op.k));
+        }
+        let object = self.word(op.b).as_object()?;
+        if !self.heap().header(object).has_plain_shape(Header(op.k)) {
+            return None;
+        }
+        Some(object)
+    }
+
+    /// `x` is the field.
+    #[inline(always)]
+    pub(in crate::fast) fn get_field<const MAY_BE_NUMBERED: bool>(
+        &mut self,
+        op: &Op,
+    ) -> Option<Flow> {
+        let Some(record) = self.record::<MAY_BE_NUMBERED>(op) else {
+            std::hint::cold_path();
+            return (!MAY_BE_NUMBERED).then_some(Flow::Rare(Handler::GetNumberedField));
+        };
         self.give_field(op, record, op.x as usize)
     }
 
     #[inline(always)]
-    pub(in crate::fast) fn set_field(&mut self, op: &Op) -> Option<Flow> {
-        let record = values::as_record(self.heap(), self.word(op.b), Header(op.k))?;
+    pub(in crate::fast) fn set_field<const MAY_BE_NUMBERED: bool>(
+        &mut self,
+        op: &Op,
+    ) -> Option<Flow> {
+        let Some(record) = self.record::<MAY_BE_NUMBERED>(op) else {
+            std::hint::cold_path();
+            return (!MAY_BE_NUMBERED).then_some(Flow::Rare(Handler::SetNumberedField));
+        };
         self.store_input(record, op.x as usize, op.inputs[0])
     }
 
@@ -165,12 +192,12 @@ impl<C: Collector> State<'_, '_, C> {
             return self.give_field(op, whole, index as usize);
         }
         if op.x != 0 || !header.has_byte(index) {
-            return None;
+            return Some(Flow::Rare(Handler::GetFromSlice));
         }
         self.give_word(op.a, Word::int(self.heap().byte(whole, index as usize).into()))
     }
 
-    /// The index is the second input.
+    /// From any sequence, such as a slice or a numbered array. The index is the second input.
     #[inline(always)]
     pub(in crate::fast) fn get_from_slice(&mut self, op: &Op) -> Option<Flow> {
         let sequence = self.sequence(op)?;
