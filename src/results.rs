@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use gclab_lab::run::digest;
 use gclab_record::folder::{Batch, Manifest, all_batches};
 use gclab_record::{FileError, Outcome, Record, file};
-use gclab_reports::bundle::{self, CHARTS, PAGE};
+use gclab_reports::bundle::{self, FOLDERS, PAGE};
 use gclab_reports::drift::Drift;
 use gclab_reports::{Analysis, Results, terminal};
 
@@ -64,7 +64,9 @@ fn add_manifest(results: &mut Results, manifest: Manifest, path: &Path) {
 /// Writes a report into a folder, and prints its answer, with the findings and tables if they are wanted.
 pub(crate) fn publish(results: &Results, folder: &Path, has_tables: bool) -> Result<(), Failure> {
     let analysis = Analysis::new(results);
-    file::create_folder(&folder.join(CHARTS))?;
+    for inner in FOLDERS {
+        file::create_folder(&folder.join(inner))?;
+    }
     for (name, contents) in bundle::files(&analysis) {
         file::write_bytes(&folder.join(name), contents)?;
     }

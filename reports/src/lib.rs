@@ -21,6 +21,7 @@ mod focus;
 pub mod format;
 mod glossary;
 mod html;
+mod latex;
 #[cfg(test)]
 mod luck;
 pub mod map;
@@ -29,6 +30,7 @@ mod means;
 mod method;
 mod metric;
 mod names;
+mod normalised;
 mod overview;
 pub mod page;
 mod phases;

@@ -66,6 +66,11 @@ impl Metric {
         matches!(self, Metric::MarkCons | Metric::Memory)
     }
 
+    /// How its mean across workloads is taken.
+    pub(crate) fn kind_of_mean(self) -> &'static str {
+        if self.can_be_zero() { "arithmetic" } else { "geometric" }
+    }
+
     /// Whether a run that never collects has none of it. Such a figure has no logarithm, so its
     /// mean across workloads is plain, where that of the others is geometric.
     pub(crate) fn can_be_zero(self) -> bool {

@@ -57,7 +57,7 @@ impl Level {
     }
 
     /// Its size, in the unit of its kind, if it has one.
-    fn size(self) -> Option<f64> {
+    pub(crate) fn size(self) -> Option<f64> {
         match self {
             Level::Fixed(size) => Some(size.0 as f64),
             _ => self.factor(),

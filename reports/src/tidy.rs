@@ -1,16 +1,22 @@
-//! The results as tidy CSV: a row for each run, and a row for each cell.
+//! The results as tidy CSV: a row for each run, for each cell, and for each mean across workloads.
+//!
+//! Each column has a line in `docs/exports.md`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use gclab_record::explanation::Explanation;
 use gclab_record::{Outcome, Quantiles};
 
-use crate::analysis::{Analysis, Contrast};
+use crate::analysis::{Analysis, Contrast, Metric};
 use crate::cell::{Cell, Clock, Level};
 use crate::results::{Results, Workload};
-use crate::stats;
+use crate::stats::{self, Estimate};
 
 type Row = Vec<(String, String)>;
+
+/// The figures that are also given over their best in any heap.
+const OVER_BEST: [(&str, Metric); 2] =
+    [("time_over_best", Metric::Time), ("gc_time_over_best", Metric::GcTime)];
 
 /// Text that a spreadsheet will not run as a formula.
 fn text(text: &str) -> String {
@@ -23,22 +29,44 @@ fn column(name: &str, value: Option<impl ToString>) -> (String, String) {
     (text(name), value.map(|value| value.to_string()).unwrap_or_default())
 }
 
-fn keys(workload: &Workload, cell: &Cell) -> Row {
+/// A figure and the ends of its interval.
+fn estimate(name: &str, found: Option<Estimate>) -> Row {
+    let ends = found.and_then(|found| found.interval);
     vec![
+        column(name, found.map(|found| found.value)),
+        column(&format!("{name}_low"), ends.map(|(low, _)| low)),
+        column(&format!("{name}_high"), ends.map(|(_, high)| high)),
+    ]
+}
+
+fn factor(level: Level) -> Row {
+    let (factor, base) = match level {
+        Level::Factor(factor) => Some((factor, "live")),
+        Level::OfMinimum(factor) => Some((factor, "minheap")),
+        Level::Fixed(_) | Level::Resizing(_) => None,
+    }
+    .unzip();
+    vec![column("heap_factor", factor), column("heap_base", base)]
+}
+
+/// The columns that name a cell. They are the same in all its runs, so they join the files.
+fn keys(workload: &Workload, cell: &Cell) -> Row {
+    let heap = cell.stated_heap;
+    let mut row = vec![
         column("workload", Some(text(&workload.label))),
         column("collector", Some(text(&cell.settings.gc))),
         column("slices", Some(text(&cell.settings.slices.0))),
-        column(
-            "heap_factor",
-            if let Level::Factor(factor) = cell.level { Some(factor) } else { None },
-        ),
-        column("heap_bytes", cell.settings.heap_bytes.map(|size| size.0)),
+    ];
+    row.extend(factor(cell.level));
+    row.extend([
+        column("heap_bytes", heap.map(|size| size.0)),
         column("peak_live_bytes", workload.survey.as_ref().map(|survey| survey.peak_live_bytes.0)),
         column("host", Some(text(&workload.host.id))),
         column("variant", Some(text(&cell.variant))),
-        column("max_heap_bytes", Some(cell.settings.max_heap_bytes.0)),
+        column("max_heap_bytes", Some(heap.unwrap_or(cell.settings.max_heap_bytes).0)),
         column("build", cell.build.executable_digest.as_deref().map(text)),
-    ]
+    ]);
+    row
 }
 
 fn quantiles(prefix: &str, found: Option<Quantiles>) -> Row {
@@ -60,22 +88,16 @@ fn quantiles(prefix: &str, found: Option<Quantiles>) -> Row {
 
 fn work(finished: Option<&Cell>) -> Row {
     let work = finished.and_then(|cell| cell.work);
-    let counters = [
-        "minor_collections",
-        "full_collections",
-        "increments",
-        "bytes_allocated",
-        "bytes_traced",
-        "memory_needed_bytes",
-        "native_overshoot_bytes",
-    ];
-    let mut row = vec![
-        column("mark_cons", work.map(|work| work.mark_cons())),
-        column("count_changes_per_object", work.map(|work| work.counts_per_object.unwrap_or(0.0))),
-    ];
-    row.extend(
-        counters.map(|name| column(name, finished.and_then(|cell| cell.counters.get(name)))),
-    );
+    let mut row = estimate("mark_cons", finished.and_then(|cell| cell.estimate(Metric::MarkCons)));
+    let counts = work.map(|work| work.counts_per_object.unwrap_or(0.0));
+    row.push(column("count_changes_per_object", counts));
+    // There may be so few collections that a rounded mean would mislead.
+    row.extend(["minor_collections", "full_collections", "increments"].map(|name| {
+        column(name, finished.and_then(|cell| Some(cell.counter_estimate(name)?.value)))
+    }));
+    let sizes =
+        ["bytes_allocated", "bytes_traced", "memory_needed_bytes", "native_overshoot_bytes"];
+    row.extend(sizes.map(|name| column(name, finished.and_then(|cell| cell.counters.get(name)))));
     row
 }
 
@@ -124,6 +146,8 @@ pub(crate) fn runs(results: &Results) -> Vec<u8> {
             let mut row = keys(workload, cell);
             row.extend([
                 column("run", Some::<u32>(number)),
+                column("budget_bytes", run.variation.heap_bytes.map(|size| size.0)),
+                column("prefill_bytes", Some(run.variation.prefill_bytes.0)),
                 column("outcome", Some(run.outcome.name().replace(' ', "-"))),
             ]);
             let times = [
@@ -146,13 +170,13 @@ pub(crate) fn runs(results: &Results) -> Vec<u8> {
             ]);
             row.push(column(
                 "mark_cons",
-                cell.work.filter(|_| finished).map(|work| work.mark_cons()),
+                run.work.filter(|_| finished).map(|work| work.mark_cons()),
             ));
             row.extend(quantiles("pause", finished.then_some(run.pauses)));
             row.extend(
                 counters
                     .iter()
-                    .map(|name| column(name, cell.counters.get(*name).filter(|_| finished))),
+                    .map(|name| column(name, run.counters.get(*name).filter(|_| finished))),
             );
             rows.push(row);
         }
@@ -163,9 +187,9 @@ pub(crate) fn runs(results: &Results) -> Vec<u8> {
 pub(crate) fn cells(analysis: &Analysis<'_>) -> Vec<u8> {
     let parts = analysis.results.parts();
     write(all_cells(analysis.results).map(|(workload, cell)| {
+        let gc_times = cell.is_ok().then(|| cell.collecting_times());
         let finished = Some(cell).filter(|cell| cell.is_ok());
         let overhead = analysis.overhead(&[workload], cell.level, &cell.variant);
-        let ends = overhead.as_ref().and_then(Contrast::interval);
         let mut row = keys(workload, cell);
         row.extend([
             column("outcome", Some(cell.outcome.name().replace(' ', "-"))),
@@ -178,10 +202,16 @@ pub(crate) fn cells(analysis: &Analysis<'_>) -> Vec<u8> {
                 "mean_all_threads_cpu_ns",
                 finished.and_then(Cell::processor_times).as_deref().map(stats::mean),
             ),
-            column("mean_gc_ns", finished.map(Cell::mean_gc_ns)),
-            column("lbo", overhead.as_ref().map(Contrast::ratio)),
-            column("lbo_low", ends.map(|(low, _)| low)),
-            column("lbo_high", ends.map(|(_, high)| high)),
+            column("mean_gc_ns", gc_times.as_deref().map(stats::mean)),
+            column("gc_half_interval_ns", gc_times.as_deref().and_then(stats::half_width)),
+            column("mean_paused_ns", finished.map(Cell::mean_gc_ns)),
+        ]);
+        for (name, metric) in OVER_BEST {
+            let best = workload.best(metric);
+            row.extend(estimate(name, best.and_then(|(_, best)| cell.over_best(metric, best))));
+        }
+        row.extend(estimate("lbo", overhead.as_ref().and_then(Contrast::estimate)));
+        row.extend([
             column("gc_ns_per_kib", finished.and_then(Cell::gc_ns_per_kib)),
             column(
                 "min_heap_bytes",
@@ -211,4 +241,54 @@ pub(crate) fn cells(analysis: &Analysis<'_>) -> Vec<u8> {
         }
         row
     }))
+}
+
+/// The means across workloads, as the report has them, and then those of its charts against heap size.
+pub(crate) fn summary(analysis: &Analysis<'_>) -> Vec<u8> {
+    let cells = analysis.results.all_cells();
+    let settings: BTreeMap<_, _> = cells.map(|cell| (&*cell.variant, &cell.settings)).collect();
+    let row = |level: Level, variant: &str, metric: &str, workloads: usize, kind: &str| {
+        let size = if let Level::Fixed(size) = level { Some(size.0) } else { None };
+        let settings = settings.get(variant);
+        let mut row = vec![
+            column("collector", settings.map(|settings| text(&settings.gc))),
+            column("slices", settings.map(|settings| text(&settings.slices.0))),
+            column("variant", Some(text(variant))),
+            column("heap", Some(level.name())),
+        ];
+        row.extend(factor(level));
+        row.extend([
+            column("heap_bytes", size),
+            column("metric", Some(metric)),
+            column("workloads", Some(workloads)),
+            column("mean_kind", Some(kind)),
+        ]);
+        row
+    };
+    let against = |ratio: Option<Estimate>, is_shown: Option<bool>| {
+        let baseline = ratio.map(|_| text(analysis.results.baseline()));
+        [
+            vec![column("baseline", baseline)],
+            estimate("ratio", ratio),
+            vec![column("differs", is_shown)],
+        ]
+        .concat()
+    };
+    let mut rows = Vec::new();
+    for found in analysis.summaries() {
+        let kind = found.metric.kind_of_mean();
+        let keys = row(found.level, found.variant, found.metric.key(), found.workloads, kind);
+        let verdict = against(found.ratio, found.ratio.map(|_| found.is_shown));
+        rows.push([keys, estimate("mean", Some(found.mean)), verdict].concat());
+    }
+    for (name, metric) in OVER_BEST {
+        for heap in analysis.normalised(metric, &analysis.results.workloads) {
+            for (variant, mean) in heap.figures {
+                let Ok(mean) = mean else { continue };
+                let keys = row(heap.level, variant, name, heap.workloads.len(), "geometric");
+                rows.push([keys, estimate("mean", Some(mean)), against(None, None)].concat());
+            }
+        }
+    }
+    write(rows.into_iter())
 }

@@ -297,7 +297,7 @@ fn work_outside_pauses_counts_as_collection() {
         ["gc_share", "gc_ns_per_kib", "mean_gc_ns", "mean_trace_ns", "mean_outside_pauses_ns"];
     assert_eq!(
         names.map(|name| &cell[name]),
-        ["0.5", "97.65625", "20000000", "15000000", "80000000"]
+        ["0.5", "97.65625", "100000000", "15000000", "80000000"]
     );
     assert!(desk.read("r/charts/01-fib-phases.svg").contains("outside pauses"));
 }

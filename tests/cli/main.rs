@@ -1,9 +1,11 @@
 //! The `gclab` binary, as a user runs it.
 
 mod advice;
+mod charts;
 mod check;
 mod collections;
 mod compare;
+mod exports;
 mod findings;
 mod forged;
 mod harness;

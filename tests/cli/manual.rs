@@ -7,7 +7,7 @@ use gclab_lab::check::cases;
 
 use crate::harness::*;
 
-fn read(path: &str) -> String {
+pub fn read(path: &str) -> String {
     let path = format!("{}/{path}", env!("CARGO_MANIFEST_DIR"));
     std::fs::read_to_string(&path).expect(&path).replace("\r\n", "\n")
 }

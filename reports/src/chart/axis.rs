@@ -15,6 +15,8 @@ pub(crate) struct Axis {
     pub(crate) label: String,
     pub(crate) range: Range<f64>,
     pub(crate) is_logarithmic: bool,
+    /// Whether its ticks name the only positions that there are, so that a mark near one belongs to it.
+    pub(crate) is_named: bool,
     pub(crate) ticks: Vec<(f64, String)>,
 }
 
@@ -38,7 +40,7 @@ impl Axis {
             RangedCoordf64::from(range.start / unit..range.end / unit).key_points(BoldPoints(7));
         let ticks: Vec<_> =
             ticks.into_iter().map(|tick| (tick * unit, plain(tick.abs()))).collect();
-        Axis { label, range, is_logarithmic: false, ticks }
+        Axis { label, range, is_logarithmic: false, is_named: false, ticks }
     }
 
     pub(super) fn time(what: &str, most: f64) -> Axis {
@@ -66,6 +68,7 @@ impl Axis {
             label: label.to_owned(),
             range: 10f64.powi(low)..10f64.powi(high),
             is_logarithmic: true,
+            is_named: false,
             ticks: (low..=high).step_by(1 + (high - low) as usize / 8).map(tick).collect(),
         }
     }
@@ -88,7 +91,8 @@ impl Axis {
         let ticks =
             decades.flat_map(|power| multiples.iter().map(move |by| by * 10f64.powi(power)));
         let ticks = ticks.filter(|tick| range.contains(tick)).map(|tick| (tick, plain(tick)));
-        Axis { label: label.to_owned(), ticks: ticks.collect(), range, is_logarithmic: true }
+        let ticks = ticks.collect();
+        Axis { label: label.to_owned(), ticks, range, is_logarithmic: true, is_named: false }
     }
 
     /// Named positions, with half a step of room at each end.
@@ -103,8 +107,17 @@ impl Axis {
             label: label.to_owned(),
             range: span.start - margin..span.end + margin,
             is_logarithmic: false,
+            is_named: true,
             ticks,
         }
+    }
+
+    /// The same for positive positions, on a logarithmic scale.
+    pub(super) fn named_logarithmic(label: &str, ticks: Vec<(f64, String)>) -> Axis {
+        let logarithms = ticks.iter().map(|(at, _)| (at.ln(), String::new()));
+        let axis = Axis::named(label, logarithms.collect());
+        let range = axis.range.start.exp()..axis.range.end.exp();
+        Axis { range, is_logarithmic: true, ticks, ..axis }
     }
 }
 

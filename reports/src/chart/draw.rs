@@ -1,266 +1,225 @@
-//! Drawing a chart. The background is clear and the text grey, so a file suits light and dark alike.
+//! Laying a chart out. The background is clear and the text grey, so a file suits light and dark alike.
 
-use plotters::coord::Shift;
-use plotters::element::DashedPathElement;
+use plotters::coord::ranged1d::Ranged;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
+use super::marks::{Area, Drawn, KEY, with_dashes};
 use super::palette::Style;
+use super::text::{self, CHARACTER, DIGIT, TickLabel, length, wrapped};
 use super::{Chart, MANY, Series, Shape};
-use crate::format::one_line;
 
-const WIDTH: u32 = 460;
-const HEADING: u32 = 46;
-const PLOT: u32 = 250;
-/// The height of a plot that has many lines.
-const TALL_PLOT: u32 = 380;
-const ROW: u32 = 20;
-/// Between the axis's label and the legend.
-const GAP: u32 = 8;
-/// About how wide a character of the usual size is.
-const CHARACTER: usize = 7;
-/// The same, in a long name beside a bar.
-const NARROW: usize = 6;
+/// In a column of 3.33 inches, text of [`TEXT`] pixels in a chart of this width is 7.4 points.
+const WIDTH: i32 = 420;
+const TEXT: f64 = 13.0;
+const TITLE: f64 = 15.0;
+/// The height of a line of text, and of a row of the legend or of bars.
+const LINE: i32 = 16;
+const ROW: i32 = 20;
+const BAR_ROW: i32 = 24;
+/// The height of a plot, and of one that has many lines.
+const PLOT: i32 = 200;
+const TALL_PLOT: i32 = 320;
+/// A chart grows wider than usual before long names leave its plot less than this.
+const NARROWEST_PLOT: i32 = 160;
+const MARGIN: i32 = 8;
+/// Room for half of the last tick's label.
+const RIGHT_MARGIN: i32 = 28;
+/// The most pixels by which neighbouring collectors are set apart at one heap.
+const DODGE: i32 = 7;
 const INK: RGBColor = Style::INK.colour;
-
-type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
-type Drawn = Result<(), DrawingAreaErrorKind<std::io::Error>>;
-type Pixel = (i32, i32);
 
 /// Plotters divides a font's size by this.
 fn font(pixels: f64) -> TextStyle<'static> {
     ("sans-serif", pixels * 1.24).into_font().color(&INK)
 }
 
-/// Text cut in the middle, where names differ least.
-fn fitted(text: &str, room: usize) -> String {
-    let characters: Vec<_> = one_line(text).chars().collect();
-    if characters.len() <= room {
-        return String::from_iter(characters);
+/// Where the parts of a chart go. From the top they are the heading, the plot, the labels of its horizontal
+/// axis, the legend and the notes.
+struct Layout<'a> {
+    width: i32,
+    title: Vec<String>,
+    subtitle: Vec<String>,
+    /// The plot's edges.
+    left: i32,
+    right: i32,
+    top: i32,
+    bottom: i32,
+    ticks: Vec<TickLabel<'a>>,
+    x_label: Vec<String>,
+    legend: Vec<(String, &'a Series)>,
+    columns: usize,
+    notes: Vec<String>,
+}
+
+impl<'a> Layout<'a> {
+    fn of(chart: &'a Chart) -> Layout<'a> {
+        let has_rows =
+            chart.series.iter().any(|series| matches!(series.shape, Shape::Bars | Shape::Dots));
+        let widest = chart.y.ticks.iter().map(|(_, name)| length(&text::name(name))).max();
+        let left = match widest.unwrap_or(0) {
+            widest if has_rows => widest * (CHARACTER + DIGIT) / 2 + 22,
+            widest => widest * DIGIT + 38,
+        } as i32;
+        let named = chart.series.iter().filter(|each| !each.name.is_empty());
+        let drawn = named.filter(|each| !each.points.is_empty());
+        let legend: Vec<_> = drawn.map(|each| (text::name(&each.name), each)).collect();
+        let longest = legend.iter().map(|(name, _)| length(name)).max().unwrap_or(0);
+        let entry = KEY + 2 * MARGIN + (longest * CHARACTER) as i32;
+        let width = WIDTH.max(left + NARROWEST_PLOT + RIGHT_MARGIN).max(entry + MARGIN);
+        let room = |pixels: i32| pixels as usize / CHARACTER;
+        let full = room(width - 2 * MARGIN);
+
+        let title = wrapped(&chart.title, (full as f64 * TEXT / TITLE) as usize);
+        let subtitle = wrapped(&chart.subtitle, full);
+        let top = 2 * MARGIN + ROW * title.len() as i32 + LINE * subtitle.len() as i32;
+        let height = match legend.len() {
+            _ if has_rows => BAR_ROW * chart.y.ticks.len() as i32,
+            ..=MANY => PLOT,
+            _ => TALL_PLOT,
+        };
+        let right = width - RIGHT_MARGIN;
+        Layout {
+            width,
+            title,
+            subtitle,
+            left,
+            right,
+            top,
+            bottom: top + height,
+            ticks: chart.x.tick_labels((left, right)),
+            x_label: wrapped(&chart.x.label, room(right - left + RIGHT_MARGIN)),
+            legend,
+            columns: ((width - MARGIN) / entry).max(1) as usize,
+            notes: chart.gap_notes().iter().flat_map(|note| wrapped(note, full)).collect(),
+        }
     }
-    format!(
-        "{}…{}",
-        String::from_iter(&characters[..room / 2 - 1]),
-        String::from_iter(&characters[characters.len() - room / 2..])
-    )
+
+    fn x_label_top(&self) -> i32 {
+        let rows = self.ticks.iter().map(|tick| tick.row + 1).max().unwrap_or(0);
+        self.bottom + MARGIN + LINE * rows as i32 + 2
+    }
+
+    fn legend_top(&self) -> i32 {
+        self.x_label_top() + LINE * self.x_label.len() as i32 + MARGIN / 2
+    }
+
+    fn notes_top(&self) -> i32 {
+        self.legend_top() + ROW * self.legend.len().div_ceil(self.columns) as i32 + MARGIN / 2
+    }
+
+    fn height(&self) -> i32 {
+        self.notes_top() + LINE * self.notes.len() as i32 + MARGIN / 2
+    }
+
+    /// Draws all but the plot.
+    fn draw_text(&self, area: &Area<'_>) -> Drawn {
+        let lines = |lines: &[String], style: TextStyle<'_>, (x, top), step| {
+            (0..)
+                .zip(lines)
+                .try_for_each(|(row, line)| area.draw_text(line, &style, (x, top + row * step)))
+        };
+        let centred = || font(TEXT).pos(Pos::new(HPos::Center, VPos::Top));
+        lines(&self.title, font(TITLE), (MARGIN, MARGIN - 2), ROW)?;
+        let below_title = MARGIN - 2 + ROW * self.title.len() as i32;
+        lines(&self.subtitle, font(TEXT), (MARGIN, below_title), LINE)?;
+        for TickLabel { centre, row, text } in &self.ticks {
+            area.draw_text(text, &centred(), (*centre, self.bottom + MARGIN + LINE * *row as i32))?;
+        }
+        lines(
+            &self.x_label,
+            centred(),
+            (self.left.midpoint(self.right), self.x_label_top()),
+            LINE,
+        )?;
+        for (index, (name, series)) in self.legend.iter().enumerate() {
+            let x = MARGIN
+                + (index % self.columns) as i32 * (self.width - MARGIN) / self.columns as i32;
+            let y = self.legend_top() + ROW * (index / self.columns) as i32 + ROW / 2;
+            let beside = x + KEY + MARGIN / 2;
+            area.draw_text(name, &font(TEXT).pos(Pos::new(HPos::Left, VPos::Center)), (beside, y))?;
+            series.draw_key(area, (x, y), beside + (length(name) * CHARACTER) as i32)?;
+        }
+        lines(&self.notes, font(TEXT), (MARGIN, self.notes_top()), LINE)
+    }
 }
 
 impl Chart {
     pub(crate) fn svg(&self) -> String {
-        let entries: Vec<_> = self.series.iter().filter(|series| !series.name.is_empty()).collect();
-        let longest = entries.iter().map(|series| series.name.chars().count()).max().unwrap_or(0);
-        let columns = ((WIDTH as usize - 20) / (longest * CHARACTER + 36)).clamp(1, 3);
-        let has_bars =
-            self.series.iter().any(|series| matches!(series.shape, Shape::Bars | Shape::Dots));
-        let plot = match self.series.len() {
-            _ if has_bars => 50 + 24 * self.y.ticks.len() as u32,
-            ..=MANY => PLOT,
-            _ => TALL_PLOT,
-        };
-        let note = self.failure_note();
-        let rows = entries.len().div_ceil(columns) as u32 + u32::from(!note.is_empty());
-
+        let layout = Layout::of(self);
         let mut svg = String::new();
-        let area =
-            SVGBackend::with_string(&mut svg, (WIDTH, HEADING + plot + GAP + ROW * rows + 6))
-                .into_drawing_area();
+        let size = (layout.width as u32, layout.height() as u32);
+        let area = SVGBackend::with_string(&mut svg, size).into_drawing_area();
         let draw = || {
-            area.draw_text(&fitted(&self.title, 54), &font(15.0), (8, 6))?;
-            area.draw_text(&fitted(&self.subtitle, 72), &font(12.0), (8, 26))?;
-            self.plot(&area, plot, has_bars)?;
-            let row = |index| (HEADING + plot + GAP + ROW * index as u32 + ROW / 2) as i32;
-            let beside = font(13.0).pos(Pos::new(HPos::Left, VPos::Center));
-            for (index, series) in entries.iter().enumerate() {
-                let x = 20 + (index % columns * (WIDTH as usize - 20) / columns) as i32;
-                let y = row(index / columns);
-                area.draw_text(&fitted(&series.name, 60), &beside, (x + 12, y))?;
-                key(&area, series, (x, y))?;
-            }
-            if !note.is_empty() {
-                area.draw_text(&note, &beside, (14, row(rows as usize - 1)))?;
-            }
+            self.plot(&area, &layout)?;
+            layout.draw_text(&area)?;
             area.present()
         };
         draw().expect("writing to a string cannot fail");
         drop(area);
-        svg
+        with_dashes(svg)
     }
 
-    fn failure_note(&self) -> String {
-        let any = |wanted| {
-            self.series
-                .iter()
-                .flat_map(|series| &series.failures)
-                .any(|failure| failure.lacked_memory == wanted)
-        };
-        let notes =
-            [(true, "× at the top: out of memory"), (false, "! at the top: did not finish")];
-        let shown = notes.into_iter().filter(|&(wanted, _)| any(wanted));
-        shown.map(|(_, note)| note).collect::<Vec<_>>().join("; ")
-    }
-
-    fn plot(&self, area: &Area<'_>, height: u32, has_bars: bool) -> Drawn {
+    fn plot(&self, area: &Area<'_>, layout: &Layout<'_>) -> Drawn {
+        let Layout { left, right, top, bottom, .. } = *layout;
         let mut y = self.y.clone();
-        y.ticks.iter_mut().for_each(|(_, name)| *name = fitted(name, 36));
-        let widest = y.ticks.iter().map(|(_, name)| name.chars().count()).max().unwrap_or(0);
-        let frame = area.clone().shrink((0, HEADING), (WIDTH, height));
+        y.ticks.iter_mut().for_each(|(_, name)| *name = text::name(name));
+        let frame = area.clone().shrink((0, top), (right + 1, bottom - top + MARGIN));
         let mut context = ChartBuilder::on(&frame)
-            .margin_top(6)
-            .margin_left(8)
-            .margin_right(24)
-            .x_label_area_size(44)
-            .y_label_area_size(
-                if has_bars { widest * NARROW + 20 } else { widest * CHARACTER + 38 } as u32,
-            )
+            .margin_left(MARGIN)
+            .x_label_area_size(MARGIN)
+            .y_label_area_size(left - MARGIN)
             .build_cartesian_2d(self.x.clone(), y)?;
         context
             .configure_mesh()
             .bold_line_style(INK.mix(0.2))
             .axis_style(INK)
-            .label_style(font(12.0))
-            .axis_desc_style(font(12.0))
-            .x_desc(&self.x.label)
+            .label_style(font(TEXT))
+            .axis_desc_style(font(TEXT))
+            .x_label_formatter(&|_| String::new())
             .y_desc(&self.y.label)
             .draw()?;
 
-        let dodged = self.series.iter().filter(|series| series.shape == Shape::Line(1)).count();
-        // Collectors are set apart, so that their intervals do not hide each other, but each group
-        // stays clear of the next heap's.
-        let across = |&(x, _): &(f64, String)| context.backend_coord(&(x, 0.0)).0;
-        let gaps = self.x.ticks.windows(2).map(|pair| across(&pair[1]) - across(&pair[0]));
-        let room = gaps.min().unwrap_or(WIDTH as i32 / 2) * 3 / 4;
-        let mut points = self.series.iter().flat_map(|series| &series.points);
-        let widest = if points.any(|point| point.interval.is_some()) { 11 } else { 3 };
-        let step = (room / dodged.max(1) as i32).clamp(1, widest);
-        for (index, series) in self.series.iter().enumerate() {
-            let shift = if series.shape == Shape::Line(1) {
-                (2 * index as i32 + 1 - dodged as i32) * step / 2
-            } else {
-                0
-            };
-            let place = |x, y| {
+        let dodges = self.dodges((left, right));
+        let context = &context;
+        let place = |dodge: i32| {
+            move |x, y| {
                 let (across, down) = context.backend_coord(&(x, y));
-                (across + shift, down)
-            };
-            self.series(area, series, index, &place)?;
+                (across + dodge, down)
+            }
+        };
+        // Every interval lies under every line.
+        for (series, &dodge) in self.series.iter().zip(&dodges) {
+            series.draw_whiskers(area, &self.y.range, &place(dodge))?;
+        }
+        for (index, (series, &dodge)) in self.series.iter().zip(&dodges).enumerate() {
+            series.draw(area, index, &place(dodge))?;
         }
         Ok(())
     }
 
-    fn series(
-        &self,
-        area: &Area<'_>,
-        series: &Series,
-        index: usize,
-        place: &dyn Fn(f64, f64) -> Pixel,
-    ) -> Drawn {
-        let colour = series.style.colour;
-        let pixels: Vec<_> = series.points.iter().map(|point| place(point.x, point.y)).collect();
-        match series.shape {
-            Shape::Trace => area.draw(&PathElement::new(pixels, colour))?,
-            Shape::Dashed(dash) => match pixels[..] {
-                [(x, y)] => dashed(area, vec![(x - 40, y), (x + 40, y)], dash, colour)?,
-                _ => dashed(area, pixels, dash, colour)?,
-            },
-            Shape::Area => {
-                let ends = series.points.last().into_iter().chain(series.points.first());
-                let outline: Vec<_> =
-                    pixels.iter().copied().chain(ends.map(|end| place(end.x, 0.0))).collect();
-                area.draw(&Polygon::new(outline, colour.mix(0.45).filled()))?;
+    /// How far each series is moved sideways. At a named heap the collectors are set apart, so that their
+    /// intervals do not hide each other, but each group stays clear of the next. On a scale that is read, such as
+    /// one of memory, that would be a wrong figure.
+    fn dodges(&self, ends: (i32, i32)) -> Vec<i32> {
+        let is_dodged = |series: &Series| {
+            self.x.is_named && series.shape == Shape::Line(1) && !series.points.is_empty()
+        };
+        let count = self.series.iter().filter(|series| is_dodged(series)).count() as i32;
+        let across = |(x, _): &(f64, String)| self.x.map(x, ends);
+        let gaps = self.x.ticks.windows(2).map(|pair| across(&pair[1]) - across(&pair[0]));
+        let room = gaps.min().unwrap_or(ends.1 - ends.0) / 2;
+        let mut points = self.series.iter().flat_map(|series| &series.points);
+        let widest = if points.any(|point| point.interval.is_some()) { DODGE } else { 3 };
+        let span = room.min(widest * (count - 1));
+        let mut rank = -1;
+        let dodge = |series| match is_dodged(series) {
+            true if count > 1 => {
+                rank += 1;
+                span * rank / (count - 1) - span / 2
             }
-            Shape::Dots => {
-                for (point, pixel) in series.points.iter().zip(pixels) {
-                    if let Some((low, high)) = point.interval {
-                        let ends = [place(low, point.y), place(high, point.y)];
-                        area.draw(&PathElement::new(ends, colour.stroke_width(2)))?;
-                    }
-                    marker(area, series.style, pixel)?;
-                }
-            }
-            Shape::Line(every) => {
-                for joined in series.points.chunk_by(|_, next| next.is_joined) {
-                    let path: Vec<_> = joined.iter().map(|point| place(point.x, point.y)).collect();
-                    area.draw(&PathElement::new(path, colour.stroke_width(2)))?;
-                }
-                for point in &series.points {
-                    let Some((low, high)) = point.interval else { continue };
-                    let (x, bottom) = place(point.x, low);
-                    let (_, top) = place(point.x, high);
-                    // An end that is off the chart gets no cap, which would say that it stops there.
-                    let [below, above] =
-                        [low, high].map(|end| if self.y.range.contains(&end) { 3 } else { 0 });
-                    let whisker = [
-                        (x - above, top),
-                        (x + above, top),
-                        (x, top),
-                        (x, bottom),
-                        (x - below, bottom),
-                        (x + below, bottom),
-                    ];
-                    area.draw(&PathElement::new(whisker, colour))?;
-                }
-                for &pixel in
-                    pixels.iter().rev().skip(index % every.min(pixels.len().max(1))).step_by(every)
-                {
-                    marker(area, series.style, pixel)?;
-                }
-            }
-            Shape::Bands => {
-                for point in &series.points {
-                    let (left, _) = place(point.x, 0.0);
-                    let (right, bottom) = place(point.x + point.y, 0.0);
-                    area.draw(&Rectangle::new(
-                        [(left, bottom - 8), (right.max(left + 1), bottom)],
-                        colour.filled(),
-                    ))?;
-                }
-            }
-            Shape::Bars => {
-                for (point, (right, y)) in series.points.iter().zip(pixels) {
-                    let (left, _) = place(point.interval.map_or(0.0, |(start, _)| start), point.y);
-                    area.draw(&Rectangle::new([(left, y - 8), (right, y + 8)], colour.filled()))?;
-                }
-            }
-        }
-        for &super::Failure { x, lacked_memory } in &series.failures {
-            let style = font(20.0).color(&colour).pos(Pos::new(HPos::Center, VPos::Top));
-            area.draw_text(
-                if lacked_memory { "×" } else { "!" },
-                &style,
-                place(x, self.y.range.end),
-            )?;
-        }
-        Ok(())
-    }
-}
-
-fn dashed(area: &Area<'_>, path: Vec<Pixel>, dash: i32, colour: RGBColor) -> Drawn {
-    area.draw(&DashedPathElement::new(path, dash, 3, colour.stroke_width(2)))
-}
-
-/// A series' sign in the legend. A line's has a faint patch over its name, for a pointer to rest on.
-fn key(area: &Area<'_>, series: &Series, (x, y): Pixel) -> Drawn {
-    let colour = series.style.colour;
-    match series.shape {
-        Shape::Dashed(dash) => dashed(area, vec![(x - 10, y), (x + 8, y)], dash, colour),
-        Shape::Line(_) => {
-            let right = x + 12 + (series.name.chars().count() * CHARACTER) as i32;
-            marker(area, series.style, (x, y))?;
-            area.draw(&Rectangle::new([(x - 8, y - 9), (right, y + 9)], colour.mix(0.01).filled()))
-        }
-        _ => marker(area, series.style, (x, y)),
-    }
-}
-
-fn marker(area: &Area<'_>, style: Style, (x, y): Pixel) -> Drawn {
-    let outline: Vec<_> =
-        style.marker.iter().map(|(across, down)| (x + across, y + down)).collect();
-    if style.filled {
-        area.draw(&Polygon::new(outline, style.colour.filled()))
-    } else {
-        area.draw(&PathElement::new(
-            [&outline[..], &outline[..2]].concat(),
-            style.colour.stroke_width(2),
-        ))
+            _ => 0,
+        };
+        self.series.iter().map(dodge).collect()
     }
 }

@@ -2,22 +2,32 @@
 
 use std::ops::Range;
 
-use gclab_record::{Bytes, Distribution, Outcome};
+use gclab_record::{Bytes, Distribution};
 
 use super::axis::extent;
+use super::heaps::{over_best, ratio_axis};
 use super::palette::Style;
-use super::{Axis, Chart, Failure, MANY, Point, Section, Series, Shape, resizing, work};
+use super::{Axis, Chart, MANY, Point, Section, Series, Shape, resizing, work};
 use crate::analysis::{Analysis, Metric};
 use crate::cell::{Cell, Level};
 use crate::format::{count, plural};
+use crate::normalised::Gap;
 use crate::results::{Results, Workload};
+use crate::stats::Estimate;
 use crate::{curves, stats};
 
 /// Room above the highest point.
 pub(super) const HEADROOM: f64 = 1.12;
 
+/// A finished cell, and how a chart shows its collector.
+pub(super) struct Shown<'a> {
+    pub(super) style: Style,
+    pub(super) name: String,
+    pub(super) cell: &'a Cell,
+}
+
 pub(super) fn series(name: &str, style: Style, shape: Shape, points: Vec<Point>) -> Series {
-    Series { name: name.to_owned(), style, shape, points, failures: Vec::new() }
+    Series { name: name.to_owned(), style, shape, points, gaps: Vec::new() }
 }
 
 pub(super) fn chart(
@@ -26,8 +36,7 @@ pub(super) fn chart(
     (x, y): (Axis, Axis),
     series: Vec<Series>,
 ) -> Option<Chart> {
-    let has_content =
-        series.iter().any(|each| !each.points.is_empty() || !each.failures.is_empty());
+    let has_content = series.iter().any(|each| !each.points.is_empty() || !each.gaps.is_empty());
     has_content.then(|| Chart {
         id: id.to_owned(),
         title: title.to_owned(),
@@ -43,7 +52,7 @@ pub(super) fn heights(series: &[Series]) -> Range<f64> {
 }
 
 /// The heights with their intervals. One wild interval may not flatten everything else.
-fn heights_with_intervals(series: &[Series]) -> Range<f64> {
+pub(super) fn heights_with_intervals(series: &[Series]) -> Range<f64> {
     let means = heights(series);
     let intervals = series.iter().flat_map(|each| &each.points).filter_map(|point| point.interval);
     let ends =
@@ -51,122 +60,29 @@ fn heights_with_intervals(series: &[Series]) -> Range<f64> {
     extent(ends.chain([means.start, means.end]))
 }
 
-fn ratio_axis(label: &str, series: &[Series]) -> Axis {
-    let range = heights_with_intervals(series);
-    let low = range.start.min(1.0);
-    let high = range.end.max(1.0);
-    let margin = (high - low).max(0.05) * (HEADROOM - 1.0);
-    Axis::linear(label.to_owned(), (low - margin).max(0.0)..high + margin, 1.0)
-}
-
 impl Results {
-    /// Where a level is on an axis: at its factor if all are factors, and otherwise in order.
-    pub(super) fn position(&self, level: Level) -> f64 {
-        match level {
-            Level::Factor(factor) if self.has_only_factors() => factor,
-            _ => self.levels.partition_point(|known| *known < level) as f64,
-        }
-    }
-
-    pub(super) fn has_only_factors(&self) -> bool {
-        self.levels.iter().all(|level| matches!(level, Level::Factor(_)))
-    }
-
-    pub(super) fn heap_axis(&self) -> Axis {
-        let label = match self.workloads.iter().any(Workload::is_below_heap_base) {
-            _ if !self.has_only_factors() => "heap size",
-            true => "heap (× peak live, or × 1 MiB)",
-            false => "heap size (× peak live size)",
-        };
-        Axis::named(
-            label,
-            self.levels.iter().map(|&level| (self.position(level), level.name())).collect(),
-        )
-    }
-
-    fn styled_variants(&self) -> impl Iterator<Item = (Style, &str)> {
+    pub(super) fn styled_variants(&self) -> impl Iterator<Item = (Style, &str)> {
         self.variants.iter().enumerate().map(|(index, name)| (Style::of(index), name.as_str()))
     }
 
-    /// Each collector's figure at each heap, with its interval.
-    pub(super) fn by_heap(
+    /// A line for each collector through a figure of its cells.
+    pub(super) fn cells_by_heap(
         &self,
         workload: &Workload,
-        figure: impl Fn(&Cell) -> Option<(f64, Option<(f64, f64)>)>,
-    ) -> Vec<Series> {
-        let line = |(style, variant)| {
-            let mut line = series(variant, style, Shape::Line(1), Vec::new());
-            for cell in self.cells(workload).filter(|cell| cell.variant == variant) {
-                let x = self.position(cell.level);
-                match cell.outcome {
-                    Outcome::Ok => line.points.extend(
-                        figure(cell).map(|(y, interval)| Point { interval, ..Point::new((x, y)) }),
-                    ),
-                    failure => line
-                        .failures
-                        .push(Failure { x, lacked_memory: failure == Outcome::OutOfMemory }),
-                }
-            }
-            line
+        figure: impl Fn(&Cell) -> Option<Result<Estimate, Gap>>,
+    ) -> Vec<(&str, Series)> {
+        let of_cell = |variant: &str, heap: usize| {
+            let cell = workload.cell(variant, self.levels[heap])?;
+            if cell.is_ok() { figure(cell) } else { Some(Err(Gap::Failed(cell.outcome))) }
         };
-        self.styled_variants()
-            .map(line)
-            .filter(|line| line.points.len() + line.failures.len() > 0)
-            .collect()
+        self.by_heap(of_cell, |_, _| true)
     }
 }
 
 pub(crate) fn summary_charts(analysis: &Analysis<'_>) -> Section<Chart> {
-    let results = analysis.results;
-    let against_baseline = |(metric, id, title)| {
-        let sets: Vec<_> =
-            results.levels.iter().map(|&level| analysis.field(metric, level).workloads).collect();
-        let line = |(style, variant)| {
-            let mut points = Vec::new();
-            let mut earlier = None;
-            for (&level, workloads) in results.levels.iter().zip(&sets) {
-                let Some(contrast) =
-                    analysis.contrast(metric, workloads, level, variant, results.baseline())
-                else {
-                    continue;
-                };
-                let labels: Vec<_> = workloads.iter().map(|workload| &workload.name).collect();
-                points.push(Point {
-                    x: results.position(level),
-                    y: contrast.ratio(),
-                    interval: contrast.interval().filter(|_| variant != results.baseline()),
-                    is_joined: earlier.as_ref() == Some(&labels),
-                });
-                earlier = Some(labels);
-            }
-            series(variant, style, Shape::Line(1), points)
-        };
-        let mut x = results.heap_axis();
-        x.label += "; in brackets, workloads";
-        for ((_, name), workloads) in x.ticks.iter_mut().zip(&sets) {
-            *name += &format!(" ({})", workloads.len());
-        }
-        let lines: Vec<_> = results.styled_variants().map(line).collect();
-        let y = match metric {
-            // Pauses differ by orders of magnitude, and the shortest are the ones of interest.
-            Metric::LongestPause | Metric::P99Pause => {
-                let range = heights_with_intervals(&lines);
-                Axis::logarithmic(
-                    "ratio (log scale; less is better)",
-                    range.start.min(1.0)..range.end.max(1.0),
-                )
-            }
-            _ => ratio_axis("ratio (less is better)", &lines),
-        };
-        chart(
-            (id, title),
-            format!("against {}; geometric mean and 95% interval", results.baseline()),
-            (x, y),
-            lines,
-        )
-    };
     let wanted = [
         (Metric::Time, "time", "Time across workloads"),
+        (Metric::GcTime, "gc-time", "GC time across workloads"),
         (Metric::OwnTime, "own-time", "The program's own time across workloads"),
         (Metric::P99Pause, "p99", "p99 pause across workloads"),
         (Metric::LongestPause, "pauses", "Longest pause across workloads"),
@@ -177,7 +93,8 @@ pub(crate) fn summary_charts(analysis: &Analysis<'_>) -> Section<Chart> {
             ranked(analysis, (metric, id, title), &analysis.field(metric, level).workloads, level)
         }));
     }
-    main.extend(wanted.into_iter().filter_map(against_baseline));
+    let workloads = &analysis.results.workloads;
+    main.extend(wanted.into_iter().filter_map(|names| over_best(analysis, names, workloads)));
     main.extend(resizing::trades(analysis));
     Section { main, over_live: Vec::new(), over_time: Vec::new() }
 }
@@ -193,9 +110,15 @@ fn ranked(
     if results.variants.len() <= MANY {
         return None;
     }
+    // Where the baseline has no figure, the first collector that has one stands in.
+    let has_figure = |variant: &&str| {
+        analysis.mean(metric, workloads, level, variant).is_some_and(|mean| mean.value > 0.0)
+    };
+    let others = results.variants.iter().map(String::as_str);
+    let reference = [results.baseline()].into_iter().chain(others).find(has_figure)?;
     let contrast = |(style, variant)| {
-        let contrast = analysis.contrast(metric, workloads, level, variant, results.baseline())?;
-        Some((style, variant, contrast))
+        let contrast = analysis.contrast(metric, workloads, level, variant, reference)?;
+        (contrast.ratio() > 0.0).then_some((style, variant, contrast))
     };
     let mut all: Vec<_> = results.styled_variants().filter_map(contrast).collect();
     all.sort_by(|(.., left), (.., right)| left.ratio().total_cmp(&right.ratio()));
@@ -203,50 +126,46 @@ fn ranked(
     let mut ends = Vec::new();
     for (row, (style, variant, contrast)) in all.iter().enumerate() {
         let x = contrast.ratio();
-        let interval = contrast.interval().filter(|_| *variant != results.baseline());
+        let interval = contrast.interval().filter(|_| *variant != reference);
         let (low, high) = interval.unwrap_or((x, x));
         ends.extend([low.max(x / 2.0), high.min(x * 2.0)]);
         let point = Point { interval, ..Point::new((x, -(row as f64))) };
         dots.push(series("", *style, Shape::Dots, vec![point]));
     }
-    let x =
-        Axis::logarithmic(&format!("ratio to {} (log scale)", results.baseline()), extent(ends));
-    let y = rows(all.iter().map(|(_, variant, _)| variant.to_string()));
+    let label = format!("ratio to {} (log scale)", results.short_name(reference));
+    let x = Axis::logarithmic(&label, extent(ends));
+    let y = rows(all.iter().map(|(_, variant, _)| results.short_name(variant)));
     let subject = match workloads {
         [only] => only.name.clone(),
+        _ if metric.can_be_zero() => format!("mean of {}", plural(workloads.len(), "workload")),
         _ => format!("geometric mean of {}", plural(workloads.len(), "workload")),
     };
     let subtitle = format!("{subject}, heap {}; with 95% intervals", level.name());
     chart((&format!("{id}-ranked"), title), subtitle, (x, y), dots)
 }
 
-pub(crate) fn workload_charts(analysis: &Analysis<'_>, workload: &Workload) -> Section<Chart> {
+pub(crate) fn workload_charts<'a>(
+    analysis: &Analysis<'a>,
+    workload: &'a Workload,
+) -> Section<Chart> {
     let results = analysis.results;
-    let by_heap = format!("{}; mean and 95% interval", workload.name);
-    let times = results.by_heap(workload, |cell| {
-        let mean = cell.mean_time();
-        Some((mean, stats::half_width(&cell.times()).map(|half| (mean - half, mean + half))))
-    });
-    let axes =
-        (results.heap_axis(), Axis::time("time", heights_with_intervals(&times).end * HEADROOM));
-    let mut charts = vec![chart(("time", "Time"), by_heap.clone(), axes, times)];
-    charts.push(work::mark_cons(results, workload));
-    let overheads = results.by_heap(workload, |cell| {
-        let overhead = analysis.overhead(&[workload], cell.level, &cell.variant)?;
-        Some((overhead.ratio(), overhead.interval()))
-    });
-    if overheads.iter().any(|line| !line.points.is_empty()) {
-        let axes = (results.heap_axis(), ratio_axis("time ÷ best time without pauses", &overheads));
-        charts.push(chart(("lbo", "Lower-bound overhead"), by_heap, axes, overheads));
-    }
-
-    let level = analysis.typical_level(std::slice::from_ref(workload));
-    let finished = |(style, variant)| Some((style, workload.finished(variant, level?)?));
+    let alone = std::slice::from_ref(workload);
+    let mut charts = vec![
+        over_best(analysis, (Metric::Time, "time", "Time"), alone),
+        over_best(analysis, (Metric::GcTime, "gc-time", "GC time"), alone),
+        work::mark_cons(results, workload),
+        overheads(analysis, workload),
+    ];
+    let level = analysis.typical_level(alone);
+    let finished = |(style, variant)| {
+        let cell = workload.finished(variant, level?)?;
+        Some(Shown { style, name: results.short_name(variant), cell })
+    };
     let cells: Vec<_> = results.styled_variants().filter_map(finished).collect();
     let subject = format!(
         "{}, heap {}",
         workload.name,
-        cells.first().map(|(_, cell)| cell.heap_name()).unwrap_or_default()
+        cells.first().map(|shown| shown.cell.heap_name()).unwrap_or_default()
     );
     charts.extend([
         level.and_then(|level| {
@@ -271,26 +190,32 @@ pub(crate) fn workload_charts(analysis: &Analysis<'_>, workload: &Workload) -> S
     }
 }
 
+fn overheads(analysis: &Analysis<'_>, workload: &Workload) -> Option<Chart> {
+    let lines = analysis.results.cells_by_heap(workload, |cell| {
+        analysis.overhead(&[workload], cell.level, &cell.variant)?.estimate().map(Ok)
+    });
+    let lines: Vec<_> = lines.into_iter().map(|(_, line)| line).collect();
+    lines.iter().find(|line| !line.points.is_empty())?;
+    let axes = (analysis.results.heap_axis(), ratio_axis("time ÷ best without pauses", &lines));
+    let subtitle = format!("{}; 95% intervals", workload.name);
+    chart(("lbo", "Lower-bound overhead"), subtitle, axes, lines)
+}
+
 /// Percentiles on a scale of nines. A line ends at the last that its count can tell from the maximum.
 fn percentiles(
     names: (&str, &str),
     subject: &str,
-    cells: &[(Style, &Cell)],
+    cells: &[Shown<'_>],
     lengths: fn(&Cell) -> Option<&Distribution>,
 ) -> Option<Chart> {
-    let line = |&(style, cell)| {
+    let line = |&Shown { style, ref name, cell }: &Shown<'_>| {
         let all = lengths(cell).filter(|all| all.count() > 0)?;
         let last = (all.count() as f64).log10();
         let nines = (0..).map(|step| f64::from(step) / 10.0).take_while(|&nines| nines < last);
         let points = nines.map(|nines| (nines, all.quantile(1.0 - 10f64.powf(-nines)) as f64));
         let points: Vec<_> =
             points.chain([(last, all.quantile(1.0) as f64)]).map(Point::new).collect();
-        Some(series(
-            &format!("{} (n = {})", cell.variant, count(all.count())),
-            style,
-            Shape::Line(5),
-            points,
-        ))
+        Some(series(&format!("{name} (n = {})", count(all.count())), style, Shape::Line(5), points))
     };
     let lines: Vec<_> = cells.iter().filter_map(line).collect();
     let nines = (extent(lines.iter().flat_map(|line| &line.points).map(|point| point.x)).end.ceil()
@@ -302,6 +227,7 @@ fn percentiles(
         label: "percentile (%); each line ends at its maximum".to_owned(),
         range: 0.0..f64::from(nines),
         is_logarithmic: false,
+        is_named: false,
         ticks: (0..=nines).map(|nines| (f64::from(nines), name(nines))).collect(),
     };
     chart(
@@ -312,15 +238,15 @@ fn percentiles(
     )
 }
 
-fn utilisation(subject: &str, cells: &[(Style, &Cell)]) -> Option<Chart> {
-    let paused = || cells.iter().filter(|(_, cell)| cell.pauses.count() > 0);
+fn utilisation(subject: &str, cells: &[Shown<'_>]) -> Option<Chart> {
+    let paused = || cells.iter().filter(|shown| shown.cell.pauses.count() > 0);
     paused().next()?;
-    let runs = || paused().flat_map(|(_, cell)| &cell.runs);
+    let runs = || paused().flat_map(|shown| &shown.cell.runs);
     let span = extent(runs().flat_map(|run| {
         [(run.pauses.max as f64).max(1e3), run.processor.unwrap_or(run.wall).total_ns as f64]
     }));
     let x = Axis::log_time("length of the worst window (log scale)", span);
-    let line = |&(style, cell): &(Style, &Cell)| {
+    let line = |&Shown { style, ref name, cell }: &Shown<'_>| {
         let at = |(index, window)| {
             Point::new((
                 window,
@@ -329,7 +255,7 @@ fn utilisation(subject: &str, cells: &[(Style, &Cell)]) -> Option<Chart> {
         };
         let points = curves::windows().enumerate().map(at);
         series(
-            &cell.variant,
+            name,
             style,
             Shape::Line(4),
             points
@@ -338,20 +264,20 @@ fn utilisation(subject: &str, cells: &[(Style, &Cell)]) -> Option<Chart> {
         )
     };
     let lines: Vec<_> = cells.iter().map(line).collect();
-    let y = Axis::linear("time running (%; more is better)".to_owned(), 0.0..104.0, 1.0);
+    let y = Axis::linear("share of time running (%)".to_owned(), 0.0..104.0, 1.0);
     chart(
         ("bmu", "Bounded mutator utilisation"),
-        format!("{subject}; median of the runs"),
+        format!("{subject}; median of the runs; higher is better"),
         (x, y),
         lines,
     )
 }
 
-fn occupancy(subject: &str, cells: &[(Style, &Cell)]) -> Vec<Chart> {
-    let all = || cells.iter().flat_map(|(_, cell)| &cell.occupancy.points);
+fn occupancy(subject: &str, cells: &[Shown<'_>]) -> Vec<Chart> {
+    let all = || cells.iter().flat_map(|shown| &shown.cell.occupancy.points);
     let time = extent(all().map(|&(time, _)| time));
     let bytes = extent(all().map(|&(_, bytes)| bytes));
-    let one = |(index, &(style, cell)): (usize, &(Style, &Cell))| {
+    let one = |(index, &Shown { style, ref name, cell }): (usize, &Shown<'_>)| {
         let points = |points: &[(f64, f64)]| points.iter().copied().map(Point::new).collect();
         let lines = vec![
             series("objects, live or dead", style, Shape::Trace, points(&cell.occupancy.points)),
@@ -359,7 +285,7 @@ fn occupancy(subject: &str, cells: &[(Style, &Cell)]) -> Vec<Chart> {
         ];
         let axes = (Axis::time("time", time.end), Axis::bytes("occupied", bytes.end * HEADROOM));
         chart(
-            (&format!("occupancy-{}", index + 1), &format!("Heap under {}", cell.variant)),
+            (&format!("occupancy-{}", index + 1), &format!("Heap under {name}")),
             format!("{subject}; first run"),
             axes,
             lines,
@@ -388,16 +314,15 @@ fn byte_axis(what: &str, bars: &[Series]) -> Axis {
 }
 
 /// Each collector's time as a stack of its parts.
-fn phases(results: &Results, subject: &str, cells: &[(Style, &Cell)]) -> Option<Chart> {
-    let cells: Vec<_> =
-        cells.iter().map(|&(_, cell)| cell).filter(|cell| cell.has_parts()).collect();
+fn phases(results: &Results, subject: &str, cells: &[Shown<'_>]) -> Option<Chart> {
+    let cells: Vec<_> = cells.iter().filter(|shown| shown.cell.has_parts()).collect();
     let mut ends = vec![0.0; cells.len()];
     let mut bars = Vec::new();
     for (index, part) in results.parts().into_iter().enumerate() {
         let mut points = Vec::new();
-        for (row, (cell, end)) in cells.iter().zip(&mut ends).enumerate() {
+        for (row, (shown, end)) in cells.iter().zip(&mut ends).enumerate() {
             let start = *end;
-            *end += cell.mean_part_ns(part);
+            *end += shown.cell.mean_part_ns(part);
             if *end > start {
                 points.push(Point {
                     interval: Some((start, *end)),
@@ -410,13 +335,13 @@ fn phases(results: &Results, subject: &str, cells: &[(Style, &Cell)]) -> Option<
         }
     }
     let x = Axis::time("time in a run", extent(ends).end * 1.03);
-    let y = rows(cells.iter().map(|cell| cell.variant.clone()));
+    let y = rows(cells.iter().map(|shown| shown.name.clone()));
     chart(("phases", "Where the collector's time goes"), subject.to_owned(), (x, y), bars)
 }
 
 fn min_heaps(results: &Results, workload: &Workload) -> Option<Chart> {
     let found = |(style, variant): (Style, &str)| {
-        Some((style, variant.to_owned(), workload.min_heaps.get(variant)?.ok()?.total))
+        Some((style, results.short_name(variant), workload.min_heaps.get(variant)?.ok()?.total))
     };
     let mut sizes: Vec<_> = results.styled_variants().filter_map(found).collect();
     sizes.first()?;

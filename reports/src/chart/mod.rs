@@ -3,8 +3,11 @@
 mod axis;
 mod draw;
 mod figures;
+mod heaps;
+mod marks;
 mod palette;
 mod resizing;
+mod text;
 mod tradeoff;
 mod work;
 
@@ -12,6 +15,8 @@ pub(crate) use axis::Axis;
 pub(crate) use figures::{summary_charts, workload_charts};
 pub(crate) use palette::highlighting;
 pub(crate) use tradeoff::{TradeOff, key};
+
+use crate::normalised::Gap;
 
 /// With more lines than this, a chart no longer shows at a glance which is which.
 const MANY: usize = 6;
@@ -62,8 +67,8 @@ pub(crate) enum Shape {
     Line(usize),
     /// A line with no markers.
     Trace,
-    /// A line of dashes this many pixels long.
-    Dashed(i32),
+    /// A thin line with dashes and no markers, such as a law.
+    Guide,
     /// A line with all below it shaded.
     Area,
     /// A marker with its interval, in row `y`.
@@ -74,13 +79,6 @@ pub(crate) enum Shape {
     Bars,
 }
 
-/// A position at which there is no figure.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Failure {
-    pub(crate) x: f64,
-    pub(crate) lacked_memory: bool,
-}
-
 /// One collector's figures, or one part of a stack of bars.
 #[derive(Clone, Debug)]
 pub(crate) struct Series {
@@ -89,7 +87,8 @@ pub(crate) struct Series {
     pub(crate) style: palette::Style,
     pub(crate) shape: Shape,
     pub(crate) points: Vec<Point>,
-    pub(crate) failures: Vec<Failure>,
+    /// The positions at which it has no figure.
+    pub(crate) gaps: Vec<(f64, Gap)>,
 }
 
 #[derive(Clone, Debug)]

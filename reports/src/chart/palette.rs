@@ -1,4 +1,4 @@
-//! A colour and a marker for each collector, which it keeps throughout a report.
+//! A colour, a marker and dashes for each collector, which it keeps throughout a report.
 
 use plotters::style::RGBColor;
 
@@ -50,23 +50,53 @@ const MARKERS: [&[(i32, i32)]; 8] = [
     &[(-5, -5), (5, 5), (-5, 5), (5, -5)],
 ];
 
+/// Strokes over a bar, by which it is known in greyscale.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Hatching {
+    /// How far each set of strokes goes across and down in a step.
+    pub(super) directions: &'static [(i32, i32)],
+    pub(super) spacing: usize,
+}
+
+const HATCHINGS: [&[(i32, i32)]; 6] =
+    [&[], &[(-1, 1)], &[(0, 1)], &[(1, 1)], &[(1, 0)], &[(-1, 1), (1, 1)]];
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Style {
     pub(super) colour: RGBColor,
     pub(super) marker: &'static [(i32, i32)],
     pub(super) filled: bool,
+    /// An index into [`Style::DASHES`].
+    pub(super) dashes: usize,
+    pub(super) hatching: Hatching,
 }
 
 impl Style {
+    /// The patterns of lines, as SVG writes them. Their count has no factor in common with the markers'.
+    pub(super) const DASHES: [&str; 5] = ["none", "7 3", "2 2", "9 3 2 3", "4 5"];
+
     /// For what belongs to no collector.
-    pub(super) const DARK: Style =
-        Style { colour: RGBColor(0x66, 0x66, 0x66), marker: MARKERS[1], filled: true };
+    pub(super) const DARK: Style = Style {
+        colour: RGBColor(0x66, 0x66, 0x66),
+        marker: MARKERS[1],
+        filled: true,
+        dashes: 0,
+        hatching: Hatching { directions: &[], spacing: 1 },
+    };
     pub(super) const LIGHT: Style = Style { colour: RGBColor(0xbb, 0xbb, 0xbb), ..Style::DARK };
     /// For text, axes and laws.
     pub(super) const INK: Style = Style { colour: RGBColor(0x76, 0x76, 0x76), ..Style::DARK };
+    /// For the strokes over a bar.
+    pub(super) const HATCHING: Style = Style { colour: RGBColor(0x33, 0x33, 0x33), ..Style::DARK };
 
+    /// The first part is plain. The rest go through the directions once with wide spacing, and once with close.
     pub(super) fn of_part(part: usize) -> Style {
-        Style { colour: PARTS[part % PARTS.len()], ..Style::DARK }
+        let part = part % PARTS.len();
+        let hatching = match part.checked_sub(HATCHINGS.len()) {
+            None => Hatching { directions: HATCHINGS[part], spacing: 8 },
+            Some(later) => Hatching { directions: HATCHINGS[later + 1], spacing: 4 },
+        };
+        Style { colour: PARTS[part], hatching, ..Style::DARK }
     }
 
     pub(super) fn of(variant: usize) -> Style {
@@ -74,6 +104,8 @@ impl Style {
             colour: COLOURS[variant % COLOURS.len()],
             marker: MARKERS[(variant + variant / COLOURS.len()) % MARKERS.len()],
             filled: variant % COLOURS.len() < MARKERS.len(),
+            dashes: variant % Style::DASHES.len(),
+            ..Style::DARK
         }
     }
 }
@@ -105,5 +137,11 @@ mod tests {
         let colours: HashSet<_> = styles().map(|style| style.colour).collect();
         let markers: HashSet<_> = styles().map(|style| (style.marker, style.filled)).collect();
         assert_eq!([colours.len(), markers.len()], [16, 16]);
+    }
+
+    #[test]
+    fn every_part_of_a_bar_has_its_own_hatching() {
+        let all: HashSet<_> = (0..PARTS.len()).map(|part| Style::of_part(part).hatching).collect();
+        assert_eq!(all.len(), PARTS.len());
     }
 }
