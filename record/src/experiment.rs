@@ -9,6 +9,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use crate::file::{self, FileError, cannot};
+use crate::typed;
 use crate::units::{Bytes, PolicyName};
 
 /// The workloads of the default sweep, spread evenly by how much of their allocation survives a nursery.
@@ -127,24 +128,31 @@ pub struct Experiment {
     /// What ratios are against.
     pub baseline: Option<String>,
     /// With neither factors nor sizes, the default factors are used.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty", deserialize_with = "typed::numbers")]
     pub heap_factors: Vec<f64>,
     /// What the factors multiply.
+    #[serde(deserialize_with = "typed::name")]
     pub heap_base: HeapBase,
     /// Heap sizes, or `auto`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub heap: Vec<Scalar>,
     /// Processes for each cell.
+    #[serde(deserialize_with = "typed::count")]
     pub runs: u32,
     /// Whether a cell's runs differ in where their collections fall.
+    #[serde(deserialize_with = "typed::switch")]
     pub spread: bool,
     /// The limit on one run, in seconds.
+    #[serde(deserialize_with = "typed::number")]
     pub timeout: f64,
     /// For the programs' random numbers, and the order and the spread of the runs.
+    #[serde(deserialize_with = "typed::count")]
     pub seed: u64,
     /// Whether to find minimum heaps.
+    #[serde(deserialize_with = "typed::switch")]
     pub minheap: bool,
     /// At how many heaps to explain the cells.
+    #[serde(deserialize_with = "typed::name")]
     pub explain: Explain,
     /// The part of the workloads to run, as `I/N`.
     pub shard: Option<String>,
@@ -223,8 +231,12 @@ impl Experiment {
                  run the default sweep",
             ));
         }
-        let experiment: Experiment =
-            toml::from_str(&text).map_err(|error| refuse(error.to_string().trim_end()))?;
+        let experiment: Experiment = toml::from_str(&text).map_err(|error| {
+            let before = error.span().and_then(|span| text.get(..span.start));
+            let line = before.and_then(|before| text.lines().nth(before.matches('\n').count()));
+            let hint = line.and_then(typed::lookalike).unwrap_or_default();
+            refuse(format!("{error}{hint}").trim_end())
+        })?;
         // An empty path would be taken for the file's own folder.
         for (number, entry) in (1..).zip(&experiment.workloads) {
             if entry.program.is_empty() {

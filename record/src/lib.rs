@@ -20,6 +20,7 @@ pub mod shell;
 pub mod slices;
 pub mod snapshot;
 mod timing;
+mod typed;
 mod units;
 
 pub use claim::Claim;

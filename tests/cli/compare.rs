@@ -95,6 +95,24 @@ fn an_empty_name_in_an_experiment_file_is_called_empty() {
 }
 
 #[test]
+fn an_experiment_file_may_quote_its_numbers_and_is_told_of_lookalikes() {
+    let desk = Desk::new();
+    let keys =
+        "gc = ['no-gc']\nheap-base = 'LIVE'\nheap-factors = ['1.5']\nruns = '1'\nspread = 'False'";
+    desk.write("e.toml", keys).gclab("compare e.toml fib n=1 --out r").expect(0, &[]);
+    let written = desk.read("r/experiment.toml");
+    assert!(written.contains("[1.5]\nheap-base = \"live\"\nruns = 1\nspread = false"), "{written}");
+    for (keys, cause) in [
+        ("runs = 1\nheap-base =\u{a0}'live'", "no-break space"),
+        ("heap-base = “live”", "curly quotes"),
+        ("spread = 'no'", "expected `true` or `false`, not `no`"),
+        ("runs = 2.5", "expected a whole number"),
+    ] {
+        desk.write("e.toml", keys).gclab("compare e.toml").expect(2, &["e.toml", cause]);
+    }
+}
+
+#[test]
 fn a_huge_experiment_file_gets_a_short_refusal() {
     let desk = Desk::new();
     desk.write("e.toml", "x".repeat(2 << 20))
