@@ -65,4 +65,6 @@ fn runs_are_not_kept_if_more_than_the_named_collector_has_changed() {
     refused("--rerun immix", "bytes_copied was 7 and is 24. Add fixed-arena to --rerun");
     desk.write("a.asm", "gc");
     refused("--rerun immix", "a.asm or its input has changed");
+    edit(&desk, "sweep.json", |manifest| manifest["build"]["profile"] = json!("fast"));
+    refused("--rerun immix", "they are of a fast build");
 }

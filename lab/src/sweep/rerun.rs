@@ -17,7 +17,7 @@ use super::driver::variant_name;
 use super::folder::{changed_surroundings, read_manifest};
 use super::plan::{Plan, distinct};
 use crate::error::Error;
-use crate::run::{Children, Settings};
+use crate::run::{Children, Settings, this_build};
 
 /// A finished sweep, from which a new one can keep records.
 pub struct Earlier {
@@ -139,6 +139,12 @@ impl Earlier {
                 "only the collectors and the baseline may differ from those of `{}`",
                 self.manifest.command
             )));
+        }
+        let [then, now] = [&self.manifest.build, this_build()].map(|build| &build.profile);
+        if then != now {
+            return Err(
+                self.refuse(&format!("they are of a {then} build, and this is a {now} one"))
+            );
         }
         changed_surroundings(&self.manifest, plan).map_or(Ok(()), |what| Err(self.refuse(&what)))
     }
