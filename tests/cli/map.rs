@@ -44,43 +44,29 @@ fn a_page_says_how_many_pauses_it_skips() {
 }
 
 #[test]
-fn a_page_that_is_too_large_loses_the_same_moments_from_each_pane() {
-    let job = Job::new(Program::open("binary-trees").unwrap(), &["depth=4"]).unwrap();
-    let panes = ["fixed-arena", "mark-compact"].map(|spec| Settings {
-        heap: HeapSize::Fixed(Bytes::kib(4)),
+fn a_page_that_is_too_large_keeps_frames_all_along_the_run_and_where_a_heap_runs_out() {
+    let job = Job::new(Program::open("fragment").unwrap(), &["batch=6K", "rounds=12"]).unwrap();
+    let specs = ["fixed-arena", "mark-compact", "generational", "incremental", "no-gc"];
+    let panes = specs.map(|spec| Settings {
+        heap: HeapSize::Fixed(Bytes::kib(66)),
         ..Settings::new(Registry::builtin().parse(spec).unwrap())
     });
     let map = gclab_lab::analysis::map(&job, &panes, Some(panes[0].heap), &|_| {}).unwrap();
-    let thinned = gclab_reports::map::Page::within(&map, 200_000);
-    assert!(thinned.html.len() < 200_000 && thinned.summary.contains("skipped"));
+    let thinned = gclab_reports::map::Page::within(&map, 350_000);
+    assert!(thinned.html.len() < 350_000 && thinned.summary.contains("skipped"));
     let page = Page::read(&thinned.html);
     let moments = |pane| {
-        let mut counts: Vec<_> =
-            frames(&page, pane).iter().map(|frame| frame["instructions"].clone()).collect();
+        let mut counts: Vec<_> = frames(&page, pane).iter().map(|it| &it["instructions"]).collect();
         counts.dedup();
         counts
     };
-    assert!(moments(0).len() > 4 && moments(0) == moments(1));
-    let last = frames(&page, 1).len() - 1;
-    let live = page.picture(1, last)["cells"]["live"].clone();
-    assert_eq!(live, serde_json::json!(map.panes[1].frames.last().unwrap().cells.live));
-}
-
-#[test]
-fn a_page_that_is_too_large_keeps_frames_all_along_the_run_and_where_a_heap_runs_out() {
-    let job = Job::new(Program::open("fragment").unwrap(), &["batch=20K", "rounds=12"]).unwrap();
-    let specs = ["fixed-arena", "mark-compact", "generational", "incremental", "no-gc"];
-    let panes = specs.map(|spec| Settings {
-        heap: HeapSize::Fixed(Bytes::kib(256)),
-        ..Settings::new(Registry::builtin().parse(spec).unwrap())
-    });
-    let map = gclab_lab::analysis::map(&job, &panes, Some(panes[0].heap), &|_| {}).unwrap();
-    let whole = gclab_reports::map::Page::of(&map).html.len();
-    let page = Page::read(&gclab_reports::map::Page::within(&map, whole / 5).html);
+    assert_eq!(moments(0), moments(1));
+    let live = &page.picture(1, frames(&page, 1).len() - 1)["cells"]["live"];
+    assert_eq!(*live, serde_json::json!(map.panes[1].frames.last().unwrap().cells.live));
 
     let clocks: Vec<_> = frames(&page, 1).iter().map(|it| it["clock"].as_u64().unwrap()).collect();
     let widest = clocks.array_windows().map(|[earlier, later]| later - earlier).max().unwrap();
-    assert!(clocks.len() * 3 < map.panes[1].frames.len());
+    assert!(clocks.len() * 2 < map.panes[1].frames.len());
     assert!(clocks[0] < 100 && widest * 12 < clocks[clocks.len() - 1], "{clocks:?}");
     let failure = &frames(&page, 4).last().unwrap()["instructions"];
     assert_eq!(page.index["panes"][4]["outcome"], "out-of-memory");

@@ -33,6 +33,7 @@ const LEAST_ROW_BYTES: usize = 256;
 const SCRIPT: &str = concat!(
     include_str!("script/data.js"),
     include_str!("script/dom.js"),
+    include_str!("script/drag.js"),
     include_str!("script/colours.js"),
     include_str!("script/layout.js"),
     include_str!("script/cells.js"),
@@ -63,8 +64,11 @@ impl Page {
     pub fn within(map: &HeapMap, most_bytes: usize) -> Page {
         let mut reel = Reel::of(map);
         let mut html = page(map, &reel).into_string();
-        let mut losses = thinning::order_of_loss(map).into_iter();
-        while html.len() >= most_bytes && reel.thin(html.len() - most_bytes + 1, &mut losses) {
+        let mut losses = std::iter::once(map).flat_map(thinning::order_of_loss);
+        // A frame's entry in the index goes with it, so dropping the whole excess in frames would drop too many.
+        while html.len() >= most_bytes
+            && reel.thin((html.len() - most_bytes) * 3 / 4 + 1, &mut losses)
+        {
             html = page(map, &reel).into_string();
         }
         let mut summary = format!("{}, in {}\n", one_line(&map.label), captions::heap(map));

@@ -4,9 +4,10 @@ import { drawCells } from "./cells.js";
 import { STATES, background } from "./colours.js";
 import { map, picture, size } from "./data.js";
 import { byId, keyed, make } from "./dom.js";
+import { onDrag, onSlide } from "./drag.js";
 import { drawObjects } from "./objects.js";
 import { replay } from "./replay.js";
-import { MOST_BYTES, curves, drawTimeline, seekOnDrag } from "./timeline.js";
+import { LAST_CLOCK, MOST_BYTES, curves, drawTimeline } from "./timeline.js";
 
 /**
  * @typedef {{clock: number, colouring: import("./colours.js").Colouring, theme: import("./colours.js").Theme,
@@ -55,12 +56,12 @@ export class PaneView {
     this.timeline.role = "img";
     this.timeline.ariaLabel = `The whole run: ${this.pane.coverage}`;
     this.slider.type = "range";
-    this.slider.addEventListener("input", () => player.trace(this.slider.valueAsNumber));
+    onSlide(this.slider, player.trace);
 
     for (const type of /** @type {const} */ (["pointerdown", "pointermove"])) {
       this.canvas.addEventListener(type, ({ offsetX, offsetY }) => this.point({ x: offsetX, y: offsetY }));
     }
-    seekOnDrag(this.timeline, player.seek);
+    onDrag(this.timeline, (share) => player.seek(share * LAST_CLOCK));
     // A finger leaves as soon as it is lifted, and its tip must stay to be read.
     this.canvas.addEventListener("pointerleave", ({ pointerType }) => pointerType === "touch" || this.point(null));
     this.canvas.addEventListener("blur", () => this.point(null));

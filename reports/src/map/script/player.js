@@ -3,6 +3,7 @@
 import { currentTheme, legend } from "./colours.js";
 import { map, size } from "./data.js";
 import { byId } from "./dom.js";
+import { onSlide } from "./drag.js";
 import { areSmall, arrange } from "./layout.js";
 import { moments, nearest, opening } from "./moments.js";
 import { PaneView } from "./pane.js";
@@ -217,7 +218,7 @@ function releaseFocus({ detail, target }) {
 for (const { button, act } of ACTIONS) if (button) byId(button).addEventListener("click", act);
 for (const name of COLOURINGS) colouringButton(name).addEventListener("click", () => colourBy(name));
 scrub.max = `${LAST_CLOCK}`;
-scrub.addEventListener("input", () => go(nearest(scrub.valueAsNumber)));
+onSlide(scrub, (clock) => go(nearest(clock)));
 addEventListener("keydown", press);
 addEventListener("click", releaseFocus);
 addEventListener("resize", draw);

@@ -10,8 +10,6 @@ export const LAST_CLOCK = Math.max(1, ...ALL_FRAMES.map(({ clock }) => clock));
 export const MOST_BYTES = Math.max(1, ...ALL_FRAMES.map(limit));
 /** Heights in CSS pixels. Small multiples share one line of explanation, and have no labels of their own. */
 const PLOTS = { large: { top: 18, height: 60, ticks: 10, labels: 16 }, small: { top: 2, height: 30, ticks: 6, labels: 0 } };
-/** A finger that moves less than this many CSS pixels is tapping. */
-const LEAST_DRAG = 10;
 
 /** @param {Level[]} levels */
 function byClock(levels) {
@@ -81,32 +79,4 @@ export function drawTimeline(canvas, run, { clock, theme, isSmall }) {
   pen.fillText("Ticks are pauses", 0, baseline);
   pen.textAlign = "right";
   pen.fillText(`${size(LAST_CLOCK)} allocated`, width, baseline);
-}
-
-/**
- * Calls `seek` with the clock under a click, a tap or a drag. A finger that moves up or down is scrolling: the
- * browser cancels its pointer, and it seeks nowhere.
- * @param {HTMLCanvasElement} canvas
- * @param {(clock: number) => void} seek
- */
-export function seekOnDrag(canvas, seek) {
-  /** @type {{x: number, y: number, isSeeking: boolean} | null} */
-  let drag = null;
-  const seekTo = (/** @type {PointerEvent} */ { offsetX }) => seek((offsetX / canvas.clientWidth) * LAST_CLOCK);
-  canvas.addEventListener("pointerdown", (event) => {
-    if (event.button !== 0) return;
-    drag = { x: event.clientX, y: event.clientY, isSeeking: event.pointerType === "mouse" };
-    canvas.setPointerCapture(event.pointerId);
-    if (drag.isSeeking) seekTo(event);
-  });
-  canvas.addEventListener("pointermove", (event) => {
-    if (!drag) return;
-    drag.isSeeking ||= Math.abs(event.clientX - drag.x) > Math.max(LEAST_DRAG, Math.abs(event.clientY - drag.y));
-    if (drag.isSeeking) seekTo(event);
-  });
-  canvas.addEventListener("pointerup", (event) => {
-    if (drag && Math.abs(event.clientY - drag.y) <= LEAST_DRAG) seekTo(event);
-    drag = null;
-  });
-  canvas.addEventListener("pointercancel", () => (drag = null));
 }
