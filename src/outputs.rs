@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use gclab_lab::run::Job;
 use gclab_record::file::{self, cannot};
+use gclab_reports::page::opening;
 use same_file::Handle;
 use serde::Serialize;
 use serde::de::IgnoredAny;
@@ -29,6 +30,8 @@ pub(crate) enum Kind {
     MinHeaps,
     Check,
     Map,
+    SlicesPage,
+    ProfilePage,
 }
 
 impl Kind {
@@ -44,7 +47,9 @@ impl Kind {
             Kind::MinHeaps => has_keys(file, &["format", "min_heaps"]),
             Kind::Check => has_keys(file, &["format", "passed", "cases"]),
             Kind::TraceEvents => starts_with(file, "{\"traceEvents\":[\n{\"args\":{\"name\":"),
-            Kind::Map => starts_with(file, gclab_reports::map::OPENING),
+            Kind::Map => starts_with(file, &opening(gclab_reports::map::PAGE)),
+            Kind::SlicesPage => starts_with(file, &opening(gclab_reports::slices::PAGE)),
+            Kind::ProfilePage => starts_with(file, &opening(gclab_reports::profile::PAGE)),
             Kind::HdrLog => starts_with(file, "#gclab pauses"),
             // V8 and its imitators start with `node_fields`.
             Kind::Snapshot => starts_with(file, r#"{"snapshot":{"meta":{"edge_fields""#),
@@ -158,6 +163,15 @@ impl Outputs {
 
     pub(crate) fn write_json(&self, kind: Kind, value: &impl Serialize) -> Result<(), Failure> {
         self.write(kind, |out| file::json(value, out))
+    }
+
+    /// Makes a page and writes it, if it was asked for.
+    pub(crate) fn write_page(
+        &self,
+        kind: Kind,
+        page: impl FnOnce() -> String,
+    ) -> Result<(), Failure> {
+        self.write(kind, |out| out.write_all(page().as_bytes()))
     }
 
     /// Prints what is for a person to read: on standard error, if a file takes standard output.

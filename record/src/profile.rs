@@ -24,11 +24,23 @@ impl AddAssign for Tally {
     }
 }
 
+/// Where a line is.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Position {
+    /// The source's name.
+    pub file: String,
+    /// Counting from 1. Line 0 stands for the constants, which are made before the program starts.
+    pub line: usize,
+}
+
 /// The objects that one source line made.
 #[derive(Clone, Debug, Serialize)]
 pub struct Line {
     /// The file, line and function.
     pub place: String,
+    /// The first two of those.
+    #[serde(flatten)]
+    pub position: Position,
     /// The line's text.
     pub text: String,
     /// The objects.
@@ -41,6 +53,9 @@ pub struct Line {
 pub struct PinnedLine {
     /// The file, line and function.
     pub place: String,
+    /// The first two of those.
+    #[serde(flatten)]
+    pub position: Position,
     /// The line's text.
     pub text: String,
     /// Whether they are arrays, which no slice policy helps.

@@ -15,11 +15,18 @@ pub struct Trial {
     pub outcome: Outcome,
     /// What went wrong.
     pub message: Option<String>,
-    /// Its peak live size and retention, unless the survey failed.
+    /// Its peak live size and retention, unless the survey failed. Under `trim` they are those that are left
+    /// when trimming is prompt.
     #[serde(flatten)]
     pub survey: Option<Survey>,
+    /// The most that was seen pinned in a run like the timed ones. It is measured only at the size asked for.
+    pub ordinary_pinning: Option<Pinning>,
     /// The counters of a timed run.
     pub counters: Counters,
+    /// Those of further runs, whose collections fell in other places.
+    pub varied_counters: Vec<Counters>,
+    /// How much a timed run had allocated at its first pause; 0 if its collector never asked for one.
+    pub first_cycle_bytes: Bytes,
     /// The time of each run.
     pub wall_ns: Vec<f64>,
     /// The processor time of each run, if that was measured.
@@ -49,12 +56,42 @@ pub struct Growth {
     pub work_outgrows_input: bool,
 }
 
+/// A figure over runs whose collections fell in different places.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Spread {
+    /// The least of any run.
+    pub least: Bytes,
+    /// The mean.
+    pub mean: Bytes,
+    /// The most of any run.
+    pub most: Bytes,
+}
+
+/// What a policy's ordinary runs need and do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Cost {
+    /// The most memory that a run took at once.
+    pub memory_needed_bytes: Spread,
+    /// All its work: the sum of the next four, which are means.
+    pub work_bytes: Spread,
+    /// What the program allocated, with any copies of slices.
+    pub allocated_bytes: Bytes,
+    /// The text that the policy copied.
+    pub policy_copied_bytes: Bytes,
+    /// What the collector moved.
+    pub gc_copied_bytes: Bytes,
+    /// What the collector or trimming traced in place, and a word for each change to a reference count.
+    pub gc_marked_bytes: Bytes,
+}
+
 /// One policy on one program.
 #[derive(Clone, Debug, Serialize)]
 pub struct PolicyResult {
     /// The policy.
     pub policy: PolicyName,
-    /// The most that is pinned, at the size asked for.
+    /// What it needs and does at the size asked for, if it finished.
+    pub cost: Option<Cost>,
+    /// The most that is pinned at that size. Under `trim`, it is the most that trimming leaves.
     pub pinned_bytes: Option<Bytes>,
     /// Held over visible at that moment.
     pub retention_ratio: Option<f64>,
@@ -85,7 +122,9 @@ pub struct ProgramResult {
     pub job: JobRecord,
     /// The parameter that is its scale.
     pub scale: Option<String>,
-    /// The policy that wins.
+    /// The policies that no other beats.
+    pub best: Vec<PolicyName>,
+    /// The first of those. There is none if no policy finished, or if each is beaten in memory or in work.
     pub winner: Option<PolicyName>,
     /// The verdict in a sentence.
     pub verdict: String,

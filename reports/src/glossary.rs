@@ -78,6 +78,11 @@ pub(crate) const TERMS: &[Term] = &[
         "pinned",
         "Kept alive only because a slice refers to a part of it, though the program can no longer see it.",
     ),
+    term(
+        "retention ratio",
+        "The size of the strings and arrays that only slices keep alive, over the part that the slices show. \
+         Under trim it is what is left just after trimming.",
+    ),
     term("floating", "Dead, but still in the heap after a collection."),
     term(
         "textbook",

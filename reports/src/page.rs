@@ -60,6 +60,11 @@ pub(crate) fn bullets(sentences: &[String]) -> Markup {
     html! { @if !sentences.is_empty() { ul { @for sentence in sentences { li { (prose(sentence)) } } } } }
 }
 
+/// The style of a cell that has a bar behind its figure.
+pub(crate) fn bar(share: f64) -> String {
+    format!("--bar:{:.1}%", share * 100.0)
+}
+
 /// A table whose headings and labels stay in view as it scrolls.
 ///
 /// A row's labels share one cell, because a second sticky column would need to know the width of the
@@ -90,7 +95,7 @@ pub(crate) fn table(table: &Table) -> Markup {
                     @for (index, row) in table.rows.iter().enumerate() {
                         tr.group[table.labels > 1 && index > 0 && table.rows[index - 1][0] != row[0]] {
                             (labels("row", row))
-                            @for (column, cell) in row.iter().enumerate().skip(table.labels) { td {
+                            @for (column, cell) in row.iter().enumerate().skip(table.labels) { td style=[table.bars.get(&[index, column]).copied().map(bar)] {
                                 @if table.stressed.contains(&[index, column]) { mark { (cell) } } @else { (cell) }
                             } }
                         }

@@ -1,5 +1,7 @@
 //! A table of text, and how it looks in a terminal.
 
+use std::collections::BTreeMap;
+
 use comfy_table::{CellAlignment, presets};
 
 use crate::format::one_line;
@@ -12,6 +14,8 @@ pub struct Table {
     pub(crate) rows: Vec<Vec<String>>,
     /// The row and column of each figure that a page picks out.
     pub(crate) stressed: Vec<[usize; 2]>,
+    /// By row and column, the share of its cell's width that a page fills behind a figure.
+    pub(crate) bars: BTreeMap<[usize; 2], f64>,
 }
 
 impl Table {
@@ -23,6 +27,7 @@ impl Table {
             labels: labels.len(),
             rows: Vec::new(),
             stressed: Vec::new(),
+            bars: BTreeMap::new(),
         }
     }
 
@@ -31,6 +36,19 @@ impl Table {
         let mut row: Vec<_> = cells.into_iter().map(|cell| one_line(&cell)).collect();
         row.resize(self.headings.len(), String::new());
         self.rows.push(row);
+    }
+
+    /// Gives a column bars, from the first row down, on one scale from 0 to the greatest of the values.
+    pub(crate) fn with_bars(
+        mut self,
+        column: usize,
+        values: impl IntoIterator<Item = f64>,
+    ) -> Table {
+        let values: Vec<_> = values.into_iter().collect();
+        let most = values.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        self.bars
+            .extend(values.iter().enumerate().map(|(row, value)| ([row, column], value / most)));
+        self
     }
 
     /// Drops those of some columns in which no row has a figure.

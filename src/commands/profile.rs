@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Args;
 use gclab_lab::analysis::{profile, write_snapshot};
 use gclab_lab::run::Registry;
+use gclab_reports::profile::{SourceFile, describe, page};
 
 use super::snapshot;
 use crate::arguments::{JobArguments, LimitArguments};
@@ -33,6 +34,9 @@ pub(crate) struct Profiling {
     /// Write the whole profile
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Write a page with the bytes allocated and pinned beside each line of the source
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 impl Profiling {
@@ -44,7 +48,7 @@ impl Profiling {
                 name,
                 &[&self.job.extras()[..], &self.limits.given(), &files].concat(),
             )?;
-            return snapshot::profile(name, self.top, &self.json);
+            return snapshot::profile(name, self.top, &self.json, &self.html);
         }
         self.job.survive_overflow(registry)?;
         let job = self.job.open(registry)?;
@@ -53,6 +57,7 @@ impl Profiling {
             (Kind::Stacks, &self.stacks),
             (Kind::Snapshot, &self.snapshot),
             (Kind::Profile, &self.json),
+            (Kind::ProfilePage, &self.html),
         ];
         let outputs = Outputs::new(&flags, std::slice::from_ref(&job))?;
         let found = profile(&job, &settings, &console::progress());
@@ -66,6 +71,10 @@ impl Profiling {
         outputs.write(Kind::Stacks, |file| file.write_all(found.collapsed_stacks.as_bytes()))?;
         outputs.write(Kind::Snapshot, |file| write_snapshot(&found, &job, &settings, file))?;
         outputs.write_json(Kind::Profile, &found)?;
-        outputs.print(&gclab_reports::profile::describe(&found, self.top))
+        let sources = job.program.sources();
+        let sources: Vec<_> =
+            sources.map(|source| SourceFile { name: &source.name, text: &source.text }).collect();
+        outputs.write_page(Kind::ProfilePage, || page(&found, &sources))?;
+        outputs.print(&describe(&found, self.top))
     }
 }

@@ -11,7 +11,7 @@ use gclab_record::FORMAT;
 use gclab_record::experiment::{Experiment, Scalar};
 use gclab_record::slices::{ProgramResult, SliceStudy, Trial};
 use gclab_reports::format::{list, times};
-use gclab_reports::slices::{RULE, describe, policy_result, program_result};
+use gclab_reports::slices::{RULE, describe, page, policy_result, program_result};
 
 use super::snapshot;
 use crate::console;
@@ -64,6 +64,9 @@ pub(crate) struct Slices {
     /// Write all the results
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
+    /// Write the results as a page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 fn ratio(text: &str) -> Result<f64, &'static str> {
@@ -96,7 +99,10 @@ impl Slices {
         for variant in &mut plan.variants {
             variant.heap = self.heap.map_or(variant.heap, HeapSize::Fixed);
         }
-        let outputs = Outputs::new(&[(Kind::Slices, &self.json)], &plan.jobs)?;
+        let outputs = Outputs::new(
+            &[(Kind::Slices, &self.json), (Kind::SlicesPage, &self.html)],
+            &plan.jobs,
+        )?;
 
         console::warn_if_slowed(&plan.jobs);
         let trials = try_policies(&plan, &console::progress())?;
@@ -121,6 +127,7 @@ impl Slices {
             host: this_host().clone(),
         };
         outputs.write_json(Kind::Slices, &study)?;
+        outputs.write_page(Kind::SlicesPage, || page(&study))?;
         let tables: String = results.iter().map(describe).collect();
         let verdicts: String =
             results.iter().map(|result| format!("{}\n", result.verdict)).collect();
@@ -138,7 +145,12 @@ impl Slices {
             ("--max-retention; its gate is --max-held", self.max_retention.is_some()),
         ];
         snapshot::refuse(name, &[&self.workloads.extras()[..], &flags].concat())?;
-        snapshot::slices(name, self.max_held.map(|most| gclab_record::Bytes(most.0)), &self.json)
+        snapshot::slices(
+            name,
+            self.max_held.map(|most| gclab_record::Bytes(most.0)),
+            &self.json,
+            &self.html,
+        )
     }
 
     fn gate(&self, results: &[ProgramResult]) -> Result<(), Failure> {
@@ -150,8 +162,8 @@ impl Slices {
             let name = format!("{} under {}", program.job.label, result.policy);
             let Trial { outcome, message, survey, .. } = &result.trial;
             // A gate must not pass what it could not measure, and no command succeeds on nothing.
-            let is_unmeasured =
-                survey.is_none() && self.max_retention.is_some() || program.winner.is_none();
+            let none_finished = program.policies.iter().all(|result| result.cost.is_none());
+            let is_unmeasured = survey.is_none() && self.max_retention.is_some() || none_finished;
             if is_unmeasured || outcome.is_a_mistake() {
                 Failure::unless_ok(
                     *outcome,

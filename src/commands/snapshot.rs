@@ -29,10 +29,12 @@ pub(super) fn slices(
     name: &str,
     max_held: Option<Bytes>,
     json: &Option<PathBuf>,
+    html: &Option<PathBuf>,
 ) -> Result<(), Failure> {
-    let outputs = Outputs::new(&[(Kind::HeldStrings, json)], &[])?;
+    let outputs = Outputs::new(&[(Kind::HeldStrings, json), (Kind::SlicesPage, html)], &[])?;
     let found = held_by_slices(&open(name)?, name);
     outputs.write_json(Kind::HeldStrings, &found)?;
+    outputs.write_page(Kind::SlicesPage, || gclab_reports::snapshot::held_page(&found))?;
     outputs.print(&gclab_reports::snapshot::held(&found))?;
     let problem = match max_held {
         Some(most) if found.held_bytes > most => format!(
@@ -50,9 +52,15 @@ pub(super) fn slices(
     Err(Status::Fault.because(problem))
 }
 
-pub(super) fn profile(name: &str, top: usize, json: &Option<PathBuf>) -> Result<(), Failure> {
-    let outputs = Outputs::new(&[(Kind::SnapshotProfile, json)], &[])?;
+pub(super) fn profile(
+    name: &str,
+    top: usize,
+    json: &Option<PathBuf>,
+    html: &Option<PathBuf>,
+) -> Result<(), Failure> {
+    let outputs = Outputs::new(&[(Kind::SnapshotProfile, json), (Kind::ProfilePage, html)], &[])?;
     let found = gclab_snapshot::profile(&open(name)?, name);
     outputs.write_json(Kind::SnapshotProfile, &found)?;
+    outputs.write_page(Kind::ProfilePage, || gclab_reports::snapshot::profile_page(&found))?;
     outputs.print(&gclab_reports::snapshot::profile(&found, top))
 }

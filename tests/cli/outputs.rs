@@ -2,7 +2,7 @@
 
 use crate::harness::*;
 
-const FLAGS: [&str; 10] = [
+const FLAGS: [&str; 12] = [
     "run a.asm --json",
     "run a.asm --trace-events",
     "run a.asm --hdr-log",
@@ -13,6 +13,8 @@ const FLAGS: [&str; 10] = [
     "minheap a.asm --gc no-gc --json",
     "check --gc no-gc --only sharing --json",
     "map a.asm --out",
+    "profile a.asm --html",
+    "slices a.asm --slices share --runs 1 --html",
 ];
 
 #[test]
@@ -48,7 +50,7 @@ fn a_dash_is_standard_output_unless_the_program_prints_there() {
         let ran = desk.gclab(&format!("{flag} -"));
         if flag.starts_with("run") {
             ran.expect(2, &["where the program prints"]);
-        } else if flag.starts_with("map") {
+        } else if flag.starts_with("map") || flag.ends_with("--html") {
             assert!(ran.expect(0, &[]).stdout.ends_with("</html>"));
         } else if flag.ends_with("--stacks") {
             assert_eq!(ran.stdout, "<entry>;a.asm:1 16\n");

@@ -9,8 +9,9 @@ use std::cmp::Reverse;
 use gclab_gc::analysis::{Marks, Retention};
 use gclab_gc::{Goal, Roots, SlicePolicy, Words};
 use gclab_record::{Pinning, Survey};
+use gclab_vm::AnyVm;
 
-use super::lifetimes::{Unfinished, collect, launch_again, report, run_until};
+use super::lifetimes::{Unfinished, collect, launch_again, launch_quietly, report, run_until};
 use crate::progress::Progress;
 use crate::run::stored::stored;
 use crate::run::{Job, Settings};
@@ -69,12 +70,33 @@ pub(super) fn most_pinned(
     extent: Extent,
     progress: Progress<'_>,
 ) -> Result<Pinning, Unfinished> {
-    let mut vm = launch_again(job, settings, survey, None)?;
+    let vm = launch_again(job, settings, survey, None)?;
+    look_along(vm, settings, extent, matches!(settings.slices, SlicePolicy::Trim(_)), progress)
+}
+
+/// The same with the collector and the heap of `settings`, and no collection but its own. Under `trim` it
+/// includes what is waiting to be trimmed.
+pub(super) fn most_pinned_in_ordinary_run(
+    job: &Job,
+    settings: &Settings,
+    extent: Extent,
+    progress: Progress<'_>,
+) -> Result<Pinning, Unfinished> {
+    look_along(launch_quietly(job, settings, None)?, settings, extent, false, progress)
+}
+
+fn look_along(
+    mut vm: Box<dyn AnyVm>,
+    settings: &Settings,
+    extent: Extent,
+    collects_first: bool,
+    progress: Progress<'_>,
+) -> Result<Pinning, Unfinished> {
     let mut marks = Marks::default();
     let mut most = Pinning::default();
     for at in extent.looks() {
         run_until(&mut *vm, at, settings)?;
-        if matches!(settings.slices, SlicePolicy::Trim(_)) {
+        if collects_first {
             collect(&mut *vm, Goal::Full, settings)?;
         }
         let (machine, heap) = vm.parts();

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use gclab_gc::analysis::{Marks, Retention, for_each_saved, paths_to_slices};
 use gclab_gc::{Header, Kind, Memory, Roots, Site};
-use gclab_record::profile::{Line, PinnedLine, Tally};
+use gclab_record::profile::{Line, PinnedLine, Position, Tally};
 use gclab_vm::{Machine, Place};
 
 use super::stored::stored;
@@ -23,8 +23,12 @@ pub(crate) fn by_line(
     for (site, tally) in sites {
         *places.entry(machine.place(site)).or_default() += tally;
     }
-    let line =
-        |(place, tally): (Place, Tally)| Line { place: place.to_string(), text: place.text, tally };
+    let line = |(place, tally): (Place, Tally)| Line {
+        place: place.to_string(),
+        position: Position { file: place.file, line: place.line },
+        text: place.text,
+        tally,
+    };
     let mut lines: Vec<_> = places.into_iter().map(line).collect();
     lines.sort_by_key(|line| std::cmp::Reverse(line.tally.bytes));
     lines
@@ -92,6 +96,7 @@ pub(crate) fn pinned_lines(
     };
     let line = |((place, arrays), group): ((Place, bool), Retention)| PinnedLine {
         place: place.to_string(),
+        position: Position { file: place.file, line: place.line },
         text: place.text,
         arrays,
         parents: group.parents.len() as u64,

@@ -152,7 +152,7 @@ fn waste(
 fn largest_lines(lines: &[Line], live: Bytes) -> String {
     let heading =
         if lines.is_empty() { "" } else { "\nthese lines allocated most of the live heap" };
-    let line = |Line { place, text, tally }: &Line| {
+    let line = |Line { place, text, tally, .. }: &Line| {
         format!("\n  {:>10} {:>4}%  {place}  {text}", tally.bytes, tally.bytes.0 * 100 / live.0)
             .trim_end()
             .to_owned()

@@ -8,7 +8,7 @@ mod folder;
 mod minheap;
 mod plan;
 mod rerun;
-mod spread;
+pub(crate) mod spread;
 mod subject;
 
 pub use driver::run;

@@ -19,7 +19,7 @@ const JITTER: f64 = 1.0 / 3.0;
 
 /// Where in the range one repetition of every cell is.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Stratum {
+pub(crate) struct Stratum {
     /// Between -1 and 1. A sweep's offsets come in opposite pairs, so the mean budget is the stated one.
     offset: f64,
     /// From 0 up to 1.
@@ -28,7 +28,7 @@ pub(super) struct Stratum {
 
 /// A stratum for each repetition. The first is the middle one, and has no prefill. The rest are in a seeded
 /// order, so that a drift in the host's speed does not pass for an effect of the heap's size.
-pub(super) fn strata(runs: u32, seed: u64) -> Vec<Stratum> {
+pub(crate) fn strata(runs: u32, seed: u64) -> Vec<Stratum> {
     let count = runs as usize;
     let mut random = Random::new(seed);
     let mut offsets = vec![0.0; count];
@@ -58,7 +58,7 @@ pub(super) fn half_width(stated: Bytes, least: Bytes, swing: Bytes) -> Bytes {
 }
 
 /// How much a run had allocated at its first pause, or 0 if its collector never asked for one.
-pub(super) fn first_cycle(run: &Record) -> Bytes {
+pub(crate) fn first_cycle(run: &Record) -> Bytes {
     let has_collected = run.pauses.iter().any(|pause| pause.cause != Cause::Forced.name());
     Bytes(run.pauses.first().filter(|_| has_collected).map_or(0, |pause| pause.bytes_before.0))
 }
@@ -70,7 +70,7 @@ impl Stratum {
     }
 
     /// This run's prefill, for a heap whose size may not vary.
-    pub(super) fn prefill(self, first_cycle: Bytes) -> Bytes {
+    pub(crate) fn prefill(self, first_cycle: Bytes) -> Bytes {
         Bytes((first_cycle.0 as f64 * self.phase) as u64)
     }
 }

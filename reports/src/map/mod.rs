@@ -20,8 +20,8 @@ pub use captions::title;
 pub(crate) use command::map_command;
 use reel::{Reel, Still, pack, pauses_in};
 
-/// How every page starts.
-pub const OPENING: &str = r#"<!DOCTYPE html><html lang="en" data-gclab="map">"#;
+/// The kind of page, for [`opening`](crate::page::opening).
+pub const PAGE: &str = "map";
 
 /// A page is smaller than this many bytes.
 const MOST_BYTES: usize = 5_000_000;
@@ -188,7 +188,7 @@ fn page(map: &HeapMap, reel: &Reel<'_>) -> Markup {
     let label = one_line(&map.label);
     html! {
         (DOCTYPE)
-        html lang="en" data-gclab="map" {
+        html lang="en" data-gclab=(PAGE) {
             head {
                 meta charset="utf-8";
                 meta name="viewport" content="width=device-width, initial-scale=1";

@@ -1,11 +1,19 @@
 //! A program's profile, for a person to read.
 
+mod listing;
+pub(crate) mod page;
+
 use gclab_record::explanation::Survival;
-use gclab_record::profile::{Line, Profile, Shape, SizeClass, Tally};
+use gclab_record::profile::{Line, Moment, Profile, Shape, SizeClass, Tally};
 use gclab_record::{Bytes, Pinning};
 
 use crate::format::{count, one_line, percent, plural, significant, times};
 use crate::table::Table;
+pub use listing::SourceFile;
+pub use page::page;
+
+/// The kind of page, for [`opening`](crate::page::opening).
+pub const PAGE: &str = "profile";
 
 /// How many stretches of the run the live size is shown for.
 pub(crate) const STRETCHES: u64 = 12;
@@ -31,7 +39,12 @@ pub fn describe(profile: &Profile, top: usize) -> String {
     for (title, table) in sections.iter().filter(|(_, table)| !table.is_empty()) {
         text += &format!("\n{title}\n{}", table.terminal());
     }
-    text + &shape(&profile.shape) + &mutation(profile) + &pinning(profile, top)
+    format!(
+        "{text}{}\nMutation\n {}\n{}",
+        shape(&profile.shape),
+        mutation(profile),
+        pinning(profile, top)
+    )
 }
 
 pub(crate) fn share(part: Bytes, whole: Bytes) -> f64 {
@@ -54,7 +67,7 @@ fn bar(fraction: f64) -> String {
 fn lines(lines: &[Line], top: usize) -> Table {
     let total: Bytes = lines.iter().map(|line| line.tally.bytes).sum();
     let mut table = Table::new(&["line", "source"], &["bytes", "share", "objects"]);
-    for Line { place, text, tally } in lines.iter().take(top) {
+    for Line { place, text, tally, .. } in lines.iter().take(top) {
         table.push([
             place.clone(),
             excerpt(text),
@@ -84,22 +97,26 @@ pub(crate) fn tallies(
     whole: Bytes,
 ) -> Table {
     let mut table = Table::new(&[heading], &["objects", "bytes", "share"]);
+    let mut sizes = Vec::new();
     for (label, Tally { objects, bytes }) in rows {
         table.push([label, count(objects), bytes.to_string(), percent(share(bytes, whole))]);
+        sizes.push(bytes.0 as f64);
     }
-    table
+    table.with_bars(2, sizes)
+}
+
+/// The moment at which most is live, in each stretch of the run's allocation.
+fn highs(profile: &Profile) -> impl Iterator<Item = &Moment> {
+    let width = profile.allocated.bytes.0 / STRETCHES + 1;
+    let stretch_of = move |moment: &Moment| moment.allocated_bytes.0 / width;
+    let stretches =
+        profile.timeline.chunk_by(move |left, right| stretch_of(left) == stretch_of(right));
+    stretches.filter_map(|stretch| stretch.iter().max_by_key(|moment| moment.live_bytes))
 }
 
 fn timeline(profile: &Profile) -> Table {
-    let width = profile.allocated.bytes.0 / STRETCHES + 1;
     let mut table = Table::new(&["allocated"], &["live", ""]);
-    for stretch in profile
-        .timeline
-        .chunk_by(|left, right| left.allocated_bytes.0 / width == right.allocated_bytes.0 / width)
-    {
-        let Some(most) = stretch.iter().max_by_key(|moment| moment.live_bytes) else {
-            continue;
-        };
+    for most in highs(profile) {
         let height = share(most.live_bytes, profile.survey.peak_live_bytes);
         table.push([most.allocated_bytes.to_string(), most.live_bytes.to_string(), bar(height)]);
     }
@@ -147,7 +164,7 @@ fn mutation(profile: &Profile) -> String {
     let per =
         |unit: f64, total: u64| significant(profile.stores as f64 * unit / total.max(1) as f64);
     format!(
-        "\nMutation\n {} to fields and elements, {} of them of references: {} per 1,000 instructions, {} per KiB allocated\n",
+        "{} to fields and elements, {} of them of references: {} per 1,000 instructions, {} per KiB allocated",
         plural(profile.stores as usize, "store"),
         count(profile.reference_stores),
         per(1000.0, profile.instructions),
