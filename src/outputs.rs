@@ -32,6 +32,7 @@ pub(crate) enum Kind {
     Map,
     SlicesPage,
     ProfilePage,
+    DiffPage,
 }
 
 impl Kind {
@@ -50,6 +51,7 @@ impl Kind {
             Kind::Map => starts_with(file, &opening(gclab_reports::map::PAGE)),
             Kind::SlicesPage => starts_with(file, &opening(gclab_reports::slices::PAGE)),
             Kind::ProfilePage => starts_with(file, &opening(gclab_reports::profile::PAGE)),
+            Kind::DiffPage => starts_with(file, &opening(gclab_reports::diff::PAGE)),
             Kind::HdrLog => starts_with(file, "#gclab pauses"),
             // V8 and its imitators start with `node_fields`.
             Kind::Snapshot => starts_with(file, r#"{"snapshot":{"meta":{"edge_fields""#),

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use clap::Args;
 use gclab_reports::format::{one_line, plural};
 
-use crate::console;
 use crate::failure::{Failure, Status};
+use crate::outputs::{Kind, Outputs};
 use crate::results::read_results;
 
 #[derive(Args)]
@@ -18,6 +18,12 @@ pub(crate) struct Diff {
     /// Exit with status 1 if a counter rose by more than this, or a cell is gone or no longer finishes
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     fail_above: Option<f64>,
+    /// Also print every change to a counter, however many there are
+    #[arg(long)]
+    tables: bool,
+    /// Write all the changes as a page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 fn percentage(text: &str) -> Result<f64, &'static str> {
@@ -29,20 +35,27 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 
 impl Diff {
     pub(crate) fn run(self) -> Result<(), Failure> {
-        let found =
-            gclab_reports::diff::diff(&read_results(&[self.old])?, &read_results(&[self.new])?)
-                .map_err(|error| error.to_string())?;
-        console::print(&found.text)?;
-        let Some(most) = self.fail_above else { return Ok(()) };
-        let passed = found.rises.iter().filter(|rise| rise.percent > most);
-        let lines: Vec<_> = passed.map(|rise| format!("\n  {}", one_line(&rise.what))).collect();
-        match lines.len() {
-            0 => Ok(()),
-            count => Err(Status::Fault.because(format!(
-                "{} above {most}%:{}",
-                plural(count, "regression"),
-                lines.concat()
-            ))),
+        let outputs = Outputs::new(&[(Kind::DiffPage, &self.html)], &[])?;
+        let paths = [self.old, self.new];
+        let (old, new) = (read_results(&paths[..1])?, read_results(&paths[1..])?);
+        let [old_name, new_name] = paths.each_ref().map(|path| path.to_string_lossy());
+        let found = gclab_reports::diff::Diff::of(&old, &new, [&old_name, &new_name])
+            .map_err(|error| error.to_string())?;
+        outputs.write_page(Kind::DiffPage, || found.page(self.fail_above))?;
+        outputs.print(&found.terminal(self.tables))?;
+
+        if let Some(most) = self.fail_above {
+            let lines: Vec<_> = found
+                .regressions(most)
+                .iter()
+                .map(|clause| format!("\n  {}", one_line(clause)))
+                .collect();
+            if !lines.is_empty() {
+                let regressions = plural(lines.len(), "regression");
+                return Err(Status::Fault
+                    .because(format!("{regressions} above {most}%:{}", lines.concat())));
+            }
         }
+        found.mismatch().map_or(Ok(()), |mismatch| Err(one_line(&mismatch.to_string()).into()))
     }
 }

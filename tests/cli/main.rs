@@ -5,6 +5,7 @@ mod charts;
 mod check;
 mod collections;
 mod compare;
+mod diff;
 mod exports;
 mod findings;
 mod forged;
