@@ -82,7 +82,8 @@ async function openIn(context, name, address, { viewport = LAPTOP, isDark = fals
   const problems = [];
   page.on("pageerror", (error) => problems.push(error.message));
   page.on("console", (message) => problems.push(message.text()));
-  page.on("request", (request) => request.isNavigationRequest() || problems.push(request.url()));
+  // Firefox loads its own font for bullets from a data: address, which is no other file.
+  page.on("request", (request) => request.isNavigationRequest() || request.url().startsWith("data:") || problems.push(request.url()));
   context.after(async () => {
     await page.close();
     assert.deepEqual(problems, []);

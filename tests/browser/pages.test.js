@@ -78,7 +78,7 @@ inEachBrowser("a key leads from the profile's answer to the line that pins, unde
   // Ten strings of 20,000 bytes, of which slices show 55.
   assert.deepEqual([line, pinned], ["81", "195.3 KiB"]);
   assert.ok(Number.parseFloat(allocated) > 195 && Number(objects) >= 10);
-  assert.match(source, /make-string 20000.*global `kept`/);
+  assert.match(source, /make-string 20000.*Slices show 55 B of 10 strings.* is held by /);
   const [[heading], [row]] = [await boxes(page, ".listing thead th"), await boxes(page, "tr:target")];
   assert.ok(heading.top >= -1 && heading.bottom <= row.top + 1 && row.bottom <= LAPTOP.height + 1, JSON.stringify([heading, row]));
 });

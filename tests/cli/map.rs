@@ -45,15 +45,19 @@ fn a_page_says_how_many_pauses_it_skips() {
 
 #[test]
 fn a_page_that_is_too_large_keeps_frames_all_along_the_run_and_where_a_heap_runs_out() {
-    let job = Job::new(Program::open("fragment").unwrap(), &["batch=6K", "rounds=12"]).unwrap();
+    // A list that is too long to draw as objects stays live, and then arrays die at once.
+    let source = "mov r1, 1100\nmov r2, nil\nkeep: pack r2, r2\nsub r1, r1, 1\nbgt r1, 0, keep\nmov r1, 2000\n\
+                  drop: array r0, 30, nil\nsub r1, r1, 1\nbgt r1, 0, drop\nget r0, r2, 0";
+    let program = Program::from_source(gclab::vm::Source::new("a.asm", source)).unwrap();
+    let job = Job::new::<&str>(program, &[]).unwrap();
     let specs = ["fixed-arena", "mark-compact", "generational", "incremental", "no-gc"];
     let panes = specs.map(|spec| Settings {
-        heap: HeapSize::Fixed(Bytes::kib(66)),
+        heap: HeapSize::Fixed(Bytes::kib(68)),
         ..Settings::new(Registry::builtin().parse(spec).unwrap())
     });
     let map = gclab_lab::analysis::map(&job, &panes, Some(panes[0].heap), &|_| {}).unwrap();
-    let thinned = gclab_reports::map::Page::within(&map, 350_000);
-    assert!(thinned.html.len() < 350_000 && thinned.summary.contains("skipped"));
+    let thinned = gclab_reports::map::Page::within(&map, 250_000);
+    assert!(thinned.html.len() < 250_000 && thinned.summary.contains("skipped"));
     let page = Page::read(&thinned.html);
     let moments = |pane| {
         let mut counts: Vec<_> = frames(&page, pane).iter().map(|it| &it["instructions"]).collect();

@@ -94,7 +94,10 @@ fn a_profiles_page_has_each_lines_bytes_beside_it() {
     // Each object has a header of 8 bytes. The first cell has the line's number too.
     assert_eq!(row_of(&page, "f0-2"), ["2100.0 KiB", "", "", "1", "buffer r0, 102392 ; &lt;b&gt;"]);
     assert_eq!(row_of(&page, "f0-3")[..4], ["3100.0 KiB", "100.0 KiB", "99.0 KiB", "1"]);
-    assert!(page.contains("<code>setg kept, r0</code>") && page.contains("held by global `kept`"));
+    assert!(
+        page.contains("<code>setg kept, r0</code>")
+            && page.contains("Slices show 1016 B of 1 string")
+    );
 
     // A long file is cut down to the lines around those that allocate.
     let padding = "; nothing\n".repeat(3000);
