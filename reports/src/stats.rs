@@ -168,17 +168,6 @@ pub(crate) fn holm_threshold_at(alpha: f64, mut p_values: Vec<f64>) -> Option<f6
     passed.last().map(|(p, _)| p)
 }
 
-/// Whether a test passes its family's threshold, and the ratio is further from 1 than noise.
-pub fn shows_difference(
-    p_value: Option<f64>,
-    threshold: Option<f64>,
-    ratio: f64,
-    noise_floor: f64,
-) -> bool {
-    p_value.zip(threshold).is_some_and(|(p, most)| p <= most)
-        && ratio.max(1.0 / ratio) - 1.0 > noise_floor
-}
-
 /// The geometric mean, over pairs, of the first sample's mean divided by the second's.
 pub fn ratio(pairs: &[Pair<'_>]) -> f64 {
     geometric_mean(pairs.iter().map(|&(left, right)| mean(left) / mean(right)))

@@ -46,9 +46,8 @@ fn without_policy(cell: &Cell) -> String {
     SettingsRecord { slices, ..cell.settings.clone() }.variant()
 }
 
-/// The heap is called one, so that a factor is not taken for the size of a change.
 fn setting(variant: &str, cell: &Cell) -> String {
-    format!("{variant}, heap {}", cell.level.name())
+    format!("{variant}, {}", cell.level.heap())
 }
 
 /// The workload of the same label, or else a namesake with the same contents.
