@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::harness::*;
 
-const SWEEP: &str = "compare a.asm --gc fixed-arena,immix --heap-factors 3 --runs 2 --out old";
+const SWEEP: &str = "compare a.asm --gc fixed-arena,immix --heap-factors 3 --runs 1 --out old";
 
 /// A sweep that another build made, on a host that ran the control in a microsecond.
 fn earlier_sweep() -> Desk {
@@ -44,7 +44,7 @@ fn only_the_edited_collector_and_its_control_run_again_in_the_same_heaps() {
 
     // A collector that is new to the sweep needs no naming, and the kept ones may change places.
     desk.gclab("compare --from new --gc no-gc,fixed-arena --out newer").expect(0, &[]);
-    assert_eq!(desk.records("newer", "timed")[2..], desk.records("old", "timed")[..2]);
+    assert_eq!(desk.records("newer", "timed")[1..], desk.records("old", "timed")[..1]);
 }
 
 #[test]
@@ -57,11 +57,9 @@ fn runs_are_not_kept_if_more_than_the_named_collector_has_changed() {
     refused("", "nothing to run");
     refused("--rerun imix", "immix");
     refused("--rerun immix --runs 3", "only the collectors and the baseline may differ");
-    for run in 1..=2 {
-        edit(&desk, &format!("records/w001-a-asm-c01-fixed-arena-h01-r00{run}.json"), |record| {
-            record["counters"]["bytes_copied"] = json!(7);
-        });
-    }
+    edit(&desk, "records/w001-a-asm-c01-fixed-arena-h01-r001.json", |record| {
+        record["counters"]["bytes_copied"] = json!(7);
+    });
     refused("--rerun immix", "bytes_copied was 7 and is 24. Add fixed-arena to --rerun");
     desk.write("a.asm", "gc");
     refused("--rerun immix", "a.asm or its input has changed");

@@ -77,7 +77,7 @@ fn only_the_stated_heap_fails_a_cell_and_the_report_tells_of_a_near_miss() {
     let desk = Desk::new();
     // Two arenas need 4,000,000 bytes and a little more.
     desk.write("a.asm", "buffer r0, 1999992")
-        .gclab("compare a.asm --gc fixed-arena --heap-factors 1.99,2.02 --runs 3 --out r")
+        .gclab("compare a.asm --gc fixed-arena --heap-factors 1.99,2.02 --runs 3 --explain none --out r")
         .expect(0, &["a.asm only just finishes under fixed-arena in a heap of 2.02×"]);
     let outcomes: Vec<_> =
         csv_rows(&desk, "r/cells.csv").into_iter().map(|row| row["outcome"].clone()).collect();
