@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use gclab_lab::run::digest;
+use gclab_lab::run::{command_name, digest};
 use gclab_record::folder::{Batch, Manifest, all_batches};
+use gclab_record::shell::shell_line;
 use gclab_record::{FileError, Outcome, Record, file};
 use gclab_reports::bundle::{self, FOLDERS, PAGE};
 use gclab_reports::drift::Drift;
@@ -73,6 +74,11 @@ pub(crate) fn publish(results: &Results, folder: &Path, has_tables: bool) -> Res
     let text = if has_tables { terminal::comparison_with_tables } else { terminal::comparison };
     console::print(&text(&analysis))?;
     console::note(&format!("\nThe report is {}\n", folder.join(PAGE).display()));
+    if !has_tables {
+        let command =
+            shell_line([&command_name(), "report", "--tables", &folder.to_string_lossy()]);
+        console::note(&format!("`{command}` prints its findings and tables\n"));
+    }
     Ok(())
 }
 

@@ -53,14 +53,27 @@ pub struct Analysis<'a> {
     /// Whether any run shared a pause among threads.
     pub(crate) has_threads: bool,
     pub(crate) focus: Option<Level>,
+    /// Of each workload, or 0 if none was measured.
+    noise_floors: Vec<f64>,
 }
 
 impl<'a> Analysis<'a> {
     /// Makes every comparison.
     pub fn new(results: &'a Results) -> Analysis<'a> {
         let has_threads = results.all_cells().any(Cell::used_threads);
-        let mut analysis =
-            Analysis { results, tests: 0, thresholds: [None; 3], has_threads, focus: None };
+        let noise_floors = results
+            .workloads
+            .iter()
+            .map(|workload| results.noise_floor(workload).unwrap_or(0.0))
+            .collect();
+        let mut analysis = Analysis {
+            results,
+            tests: 0,
+            thresholds: [None; 3],
+            has_threads,
+            focus: None,
+            noise_floors,
+        };
         analysis.focus = analysis.choose_focus();
         let mut families: [Vec<f64>; 3] = Default::default();
         for &level in &results.levels {
@@ -195,8 +208,10 @@ impl<'a> Analysis<'a> {
 
     /// The highest noise floor of some workloads, or 0 if none was measured.
     pub(crate) fn noise_floor(&self, workloads: &[&Workload]) -> f64 {
-        let floors = workloads.iter().filter_map(|workload| self.results.noise_floor(workload));
-        floors.fold(0.0, f64::max)
+        let all = self.results.workloads.iter().zip(&self.noise_floors);
+        let wanted =
+            all.filter(|&(each, _)| workloads.iter().any(|&workload| std::ptr::eq(workload, each)));
+        wanted.fold(0.0, |highest, (_, &floor)| floor.max(highest))
     }
 }
 

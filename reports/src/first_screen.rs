@@ -6,13 +6,16 @@ use maud::{Markup, html};
 use crate::analysis::Analysis;
 use crate::chart::{TradeOff, key};
 use crate::format::{one_line, plural};
+use crate::glossary::pieces;
 use crate::page::prose;
 use crate::scorecard::{Column, Scorecard};
 
 /// The most words on the first screen. A number counts as one.
 const MOST_WORDS: usize = 120;
 /// The picture names this many collectors before the scorecard gets any more of its numbers.
-const FIRST_NAMES: usize = 4;
+const FIRST_NAMES: usize = 3;
+/// Shading that went unexplained could be misread, so there is none without this.
+const SHADED: &str = "Shaded: possibly best.";
 
 /// The words that may still be shown.
 struct Words(usize);
@@ -35,39 +38,55 @@ impl Words {
     }
 }
 
+/// How much of a column is shown as text, besides why a row has no bar.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Numbers {
+    None,
+    /// The best and the worst, which give the scale of the bars.
+    Ends,
+    All,
+}
+
 impl Column {
-    /// Whether a row's text is shown even where words are short. The best and the worst give the scale
-    /// of the bars, and a row with no bar must say why.
-    fn is_essential(&self, row: usize) -> bool {
+    /// The least [`Numbers`] that show a row's text.
+    fn rank(&self, row: usize) -> Numbers {
         let values =
             || self.scores.iter().enumerate().filter_map(|(row, score)| Some((row, score.value?)));
         let best = values().min_by(|(_, left), (_, right)| left.total_cmp(right));
         let worst = values().rev().max_by(|(_, left), (_, right)| left.total_cmp(right));
-        self.scores[row].value.is_none()
-            || [best, worst].iter().flatten().any(|&(end, _)| end == row)
+        match self.scores[row].value {
+            None => Numbers::None,
+            _ if [best, worst].iter().flatten().any(|&(end, _)| end == row) => Numbers::Ends,
+            _ => Numbers::All,
+        }
     }
 
-    /// The texts that are essential, or those that are not. A dash is drawn as an empty cell.
-    fn texts(&self, essential: bool) -> impl Iterator<Item = &str> {
-        let rows = (0..self.scores.len()).filter(move |&row| self.is_essential(row) == essential);
+    /// The texts of one rank. A dash is drawn as an empty cell.
+    fn texts(&self, rank: Numbers) -> impl Iterator<Item = &str> {
+        let rows = (0..self.scores.len()).filter(move |&row| self.rank(row) == rank);
         rows.map(|row| self.scores[row].text.as_str()).filter(|&text| text != "-")
     }
 
-    fn cell(&self, row: usize, has_all_numbers: bool) -> Markup {
+    fn cell(&self, row: usize, numbers: Numbers, is_shading: bool) -> Markup {
         let score = &self.scores[row];
         let longest = self.scores.iter().filter_map(|score| score.value).fold(0.0, f64::max);
         html! {
-            td.favoured[score.is_favoured] title=(score.text) {
+            td.favoured[is_shading && score.is_favoured] title=(score.text) {
                 @if let Some(value) = score.value {
                     span.bar role="img" aria-label=(score.text) style=(format!("--share:{:.3}", value / longest)) {}
                 }
-                @if (has_all_numbers || self.is_essential(row)) && score.text != "-" { span.figure { (score.text) } }
+                @if self.rank(row) <= numbers && score.text != "-" { span.figure { (score.text) } }
             }
         }
     }
 }
 
-fn scorecard(analysis: &Analysis<'_>, card: &Scorecard<'_>, has_all_numbers: &[bool]) -> Markup {
+fn scorecard(
+    analysis: &Analysis<'_>,
+    card: &Scorecard<'_>,
+    numbers: &[Numbers],
+    is_shading: bool,
+) -> Markup {
     let results = analysis.results;
     html! {
         table.scorecard {
@@ -79,12 +98,11 @@ fn scorecard(analysis: &Analysis<'_>, card: &Scorecard<'_>, has_all_numbers: &[b
                 @for (index, row) in card.rows.iter().enumerate() {
                     tr {
                         th.label scope="row" title=(one_line(results.description(row.variant))) {
-                            (key(results.variants.iter().position(|variant| variant == row.variant).unwrap_or(0)))
-                            b { (one_line(&row.name)) } " "
+                            b { (key(results.variants.iter().position(|variant| variant == row.variant).unwrap_or(0))) (one_line(&row.name)) } " "
                             span.muted { (one_line(&row.phrase)) }
                             @if let Some(failures) = &row.failures { " " span.alert { (failures) } }
                         }
-                        @for (column, &has_all) in card.columns.iter().zip(has_all_numbers) { (column.cell(index, has_all)) }
+                        @for (column, &numbers) in card.columns.iter().zip(numbers) { (column.cell(index, numbers, is_shading)) }
                     }
                 }
             }
@@ -106,7 +124,10 @@ pub(crate) fn first_screen(analysis: &Analysis<'_>) -> Markup {
     let picture = TradeOff::new(analysis);
     let onward = "Details↓";
     let mut words = Words(MOST_WORDS);
-    words.spend([&scope, &answer, onward].into_iter().chain(alerts.iter().map(String::as_str)));
+    words.spend(alerts.iter().map(String::as_str).chain([onward]));
+    // A stop after a term stands apart from it, so it is counted too.
+    words
+        .spend([&scope, &answer].into_iter().flat_map(|text| pieces(text)).map(|(piece, _)| piece));
     words.spend(picture.iter().flat_map(TradeOff::text));
     let columns = card.as_ref().map_or(&[][..], |card| &card.columns);
     if let Some(card) = &card {
@@ -116,7 +137,9 @@ pub(crate) fn first_screen(analysis: &Analysis<'_>) -> Markup {
                 .iter()
                 .flat_map(|row| [&row.name, &row.phrase].into_iter().chain(&row.failures)),
         );
-        words.spend(columns.iter().flat_map(|column| column.texts(true).chain([column.heading])));
+        words.spend(
+            columns.iter().flat_map(|column| column.texts(Numbers::None).chain([column.heading])),
+        );
     }
 
     let mut names = picture.iter().flat_map(TradeOff::names).peekable();
@@ -126,19 +149,28 @@ pub(crate) fn first_screen(analysis: &Analysis<'_>) -> Markup {
             named += 1;
         }
     };
+    let mut numbers = vec![Numbers::None; columns.len()];
+    let mut number_up_to = |from: Numbers, to: Numbers, words: &mut Words| {
+        for (column, shown) in columns.iter().zip(&mut numbers) {
+            if *shown == from && words.afford(column.texts(to)) {
+                *shown = to;
+            }
+        }
+    };
+    number_up_to(Numbers::None, Numbers::Ends, &mut words);
     name_up_to(FIRST_NAMES, &mut words);
-    let has_all_numbers: Vec<_> =
-        columns.iter().map(|column| words.afford(column.texts(false))).collect();
-    let is_favoured =
+    let is_any_favoured =
         columns.iter().flat_map(|column| &column.scores).any(|score| score.is_favoured);
+    let is_shading = is_any_favoured && words.afford([SHADED]);
+    number_up_to(Numbers::Ends, Numbers::All, &mut words);
     let notes = [
-        (card.as_ref().is_some_and(|card| card.is_relative), "Relative to best."),
-        (is_favoured, "Shaded: possibly best."),
+        (card.as_ref().is_some_and(|card| card.is_relative), "Relative to the best."),
         (card.is_some(), "Less is better."),
-        (picture.is_some() && analysis.tests > 0, "Whiskers: 95% interval."),
+        (picture.is_some() && analysis.tests > 0, "Crosses are 95% intervals."),
     ];
+    let notes = notes.into_iter().filter(|&(applies, note)| applies && words.afford([note]));
     let notes: Vec<_> =
-        notes.into_iter().filter(|&(applies, note)| applies && words.afford([note])).collect();
+        is_shading.then_some(SHADED).into_iter().chain(notes.map(|(_, note)| note)).collect();
     name_up_to(usize::MAX, &mut words);
 
     html! {
@@ -152,8 +184,8 @@ pub(crate) fn first_screen(analysis: &Analysis<'_>) -> Markup {
                 @if let Some(picture) = &picture { (picture.svg(named)) }
                 @if let Some(card) = &card {
                     div {
-                        (scorecard(analysis, card, &has_all_numbers))
-                        p.muted { @for (_, note) in notes { (prose(note)) " " } }
+                        (scorecard(analysis, card, &numbers, is_shading))
+                        p.muted { (notes.join(" ")) }
                     }
                 }
             }

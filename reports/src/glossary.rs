@@ -98,6 +98,13 @@ pub(crate) const TERMS: &[Term] = &[
     term("cell", "One workload under one collector in one heap size."),
 ];
 
+/// For a text that has no buttons: the meanings of those of its headings that cannot be guessed.
+pub(crate) fn footnotes(text: &str) -> Vec<String> {
+    let is_wanted =
+        |term: &&Term| (term.name.contains('/') || term.name == "LBO") && text.contains(term.name);
+    TERMS.iter().filter(is_wanted).map(|term| format!("{}: {}", term.name, term.meaning)).collect()
+}
+
 /// A text in pieces, each with the index of the term that it is, if it is one. Only a term's first
 /// use counts, and only as a whole word.
 pub(crate) fn pieces(text: &str) -> Vec<(&str, Option<usize>)> {

@@ -3,6 +3,7 @@
 use crate::analysis::Analysis;
 use crate::findings::Finding;
 use crate::format::one_line;
+use crate::glossary::footnotes;
 use crate::overview::GRID_LEGEND;
 use crate::table::Table;
 
@@ -77,7 +78,8 @@ pub(crate) fn summary(analysis: &Analysis<'_>) -> String {
         }
     }
     blocks.extend(titled(("Minimum heaps".to_owned(), analysis.min_heap_table(workloads))));
-    blocks.push(heading("Method"));
+    let footnotes = bullets(&footnotes(&blocks.concat()));
+    blocks.extend([heading("Method"), footnotes]);
     blocks.extend([analysis.preface(), analysis.legend()].map(|line| escaped(&line) + "\n"));
     blocks.extend(analysis.method().iter().map(|paragraph| escaped(paragraph) + "\n"));
     for command in &analysis.results.commands {

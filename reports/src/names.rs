@@ -103,14 +103,13 @@ impl Results {
         }
     }
 
-    /// What a variant is, without what all of them are.
-    pub(crate) fn own_phrase(&self, variant: &str) -> String {
+    /// What a variant's collector is and what its slice policy does, unless all variants share those.
+    pub(crate) fn own_phrases(&self, variant: &str) -> Vec<String> {
         let collector = self.only_collector().is_none().then(|| self.collector_phrase(variant));
         let own = policy(variant);
-        let policy = self.variants.iter().any(|other| policy(other) != own).then_some(&own);
-        let phrases =
-            collector.into_iter().chain(policy.map(|policy| policy_phrase(policy).to_owned()));
-        phrases.filter(|phrase| !phrase.is_empty()).collect::<Vec<_>>().join(", ")
+        let differs = self.variants.iter().any(|other| policy(other) != own);
+        let phrases = collector.into_iter().chain(differs.then(|| policy_phrase(&own).to_owned()));
+        phrases.filter(|phrase| !phrase.is_empty()).collect()
     }
 
     /// What one variant is. Two settings of one collector are not two collectors.

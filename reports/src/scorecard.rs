@@ -1,5 +1,7 @@
 //! The scorecard: what each collector is, and its time, pauses and memory in the heap that a report opens with.
 
+use std::collections::HashSet;
+
 use gclab_record::{Bytes, LEAST_HEAP_BASE, Outcome};
 
 use crate::analysis::{Analysis, Metric};
@@ -8,6 +10,9 @@ use crate::format::{duration, plural, times};
 use crate::results::Workload;
 use crate::table::Table;
 use crate::verdict::Verdict;
+
+/// With more rows than this, a phrase is given only in the first row that it is true of.
+const MOST_REPEATING: usize = 4;
 
 /// One collector by one figure.
 pub(crate) struct Score {
@@ -33,7 +38,7 @@ pub(crate) struct Column {
 pub(crate) struct Row<'a> {
     pub(crate) variant: &'a str,
     pub(crate) name: String,
-    /// What it is. Empty if that is unknown, or the same for all rows.
+    /// What it is. Empty if that is unknown, or has been said.
     pub(crate) phrase: String,
     /// Such as `failed 2/6`, if it is ranked though it did not finish every workload.
     pub(crate) failures: Option<String>,
@@ -129,12 +134,16 @@ impl<'a> Analysis<'a> {
         let mut variants: Vec<_> = time.places.iter().map(|place| place.variant).collect();
         let others = results.variants.iter().map(String::as_str);
         variants.extend(others.filter(|variant| time.place(variant).is_none()));
+        let mut said = HashSet::new();
         let row = |&variant: &&'a str| {
+            let mut phrases = results.own_phrases(variant);
+            phrases
+                .retain(|phrase| said.insert(phrase.clone()) || variants.len() <= MOST_REPEATING);
             let (finished, all) = self.finished(variant, level);
             Row {
                 variant,
                 name: results.short_name(variant),
-                phrase: results.own_phrase(variant),
+                phrase: phrases.join(", "),
                 failures: (finished < all && time.place(variant).is_some())
                     .then(|| format!("failed {}/{all}", all - finished)),
             }

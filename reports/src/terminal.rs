@@ -3,6 +3,7 @@
 use crate::analysis::Analysis;
 use crate::findings::Finding;
 use crate::format::{one_line, plural};
+use crate::glossary::footnotes;
 use crate::table::Table;
 
 /// More warnings than this, or more workloads, are left to the long form.
@@ -54,8 +55,7 @@ fn opening(analysis: &Analysis<'_>, most_workloads: usize, most_warnings: usize)
 
 /// What the report's first screen says, in about one screen.
 pub fn comparison(analysis: &Analysis<'_>) -> String {
-    opening(analysis, MOST_WORKLOADS, MOST_WARNINGS)
-        + "--tables also prints the reasons, and every heap's figures.\n"
+    opening(analysis, MOST_WORKLOADS, MOST_WARNINGS).trim_end().to_owned() + "\n"
 }
 
 /// The same, then the findings, a table for each workload and the summary across them.
@@ -81,7 +81,8 @@ pub fn comparison_with_tables(analysis: &Analysis<'_>) -> String {
     let (title, trades) = analysis.trade_table();
     text += &titled(&title, &trades);
     if analysis.results.all_cells().any(|cell| cell.is_ok()) {
-        text += &format!("{} LBO is the lower-bound overhead.\n", analysis.legend());
+        let notes = std::iter::once(analysis.legend()).chain(footnotes(&text));
+        text.extend(notes.map(|note| note + "\n"));
     }
     for sentence in analysis.noise_sentences() {
         text += &format!("{}\n", one_line(&sentence));

@@ -9,6 +9,7 @@ use plotters::style::RGBColor;
 use super::palette::Style;
 use crate::analysis::{Analysis, Metric};
 use crate::cell::Level;
+use crate::findings::FEW;
 use crate::format::{duration, one_line, rough, time_unit, times};
 
 const WIDTH: f64 = 560.0;
@@ -47,6 +48,8 @@ struct Trail {
     name: String,
     style: Style,
     spots: Vec<Spot>,
+    /// Whether it is one of a few that may be the best by time or by pauses.
+    is_contender: bool,
 }
 
 impl Trail {
@@ -73,7 +76,7 @@ impl Scale {
         let high = values.iter().copied().fold(low, f64::max);
         let span = high / low;
         let margin = span.powf(0.12).max((least_span / span).sqrt());
-        let (name, size) = time_unit(low);
+        let (name, size) = time_unit((low * high).sqrt());
         Scale {
             title: if best.is_some() { what.to_owned() } else { format!("{what}, {name}") },
             low: low / margin,
@@ -160,7 +163,8 @@ pub(crate) fn key(variant: usize) -> Markup {
 
 /// The collectors' places by time, pauses and memory.
 pub(crate) struct TradeOff {
-    /// With those first that no other beats by both time and pauses, as they most need their names.
+    /// In the order in which they need their names: the contenders, and then those that no other beats by
+    /// both time and pauses.
     trails: Vec<Trail>,
     x: Scale,
     y: Scale,
@@ -218,6 +222,9 @@ impl TradeOff {
                 name: one_line(&results.short_name(variant)),
                 style: Style::of(index),
                 spots,
+                is_contender: verdicts
+                    .iter()
+                    .any(|verdict| verdict.favours(variant) && verdict.contenders().len() <= FEW),
             })
         };
         let mut trails: Vec<_> = results.variants.iter().enumerate().filter_map(trail).collect();
@@ -231,8 +238,9 @@ impl TradeOff {
             };
             // The worst are as telling as the best, and there is room around them.
             match places.iter().filter(beats).count() {
-                0 => 0,
-                beaten_by => places.len() + 1 - beaten_by,
+                _ if trail.is_contender => 0,
+                0 => 1,
+                beaten_by => places.len() + 2 - beaten_by,
             }
         });
         let spots = || trails.iter().flat_map(|trail| &trail.spots);
@@ -353,11 +361,11 @@ impl TradeOff {
         let Area { x, y, .. } = self.area(spot);
         let across = spot.intervals[0].map(|ends| {
             let [left, right] = <[f64; 2]>::from(ends).map(|end| self.x.place(end, (LEFT, RIGHT)));
-            format!("M{left:.1},{y:.1}m0,-3v6m0,-3H{right:.1}m0,-3v6")
+            format!("M{left:.1},{y:.1}H{right:.1}")
         });
         let upward = spot.intervals[1].map(|ends| {
             let [low, high] = <[f64; 2]>::from(ends).map(|end| self.y.place(end, (BOTTOM, TOP)));
-            format!("M{x:.1},{low:.1}m-3,0h6m-3,0V{high:.1}m-3,0h6")
+            format!("M{x:.1},{low:.1}V{high:.1}")
         });
         across.into_iter().chain(upward).collect()
     }

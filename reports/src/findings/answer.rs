@@ -9,6 +9,12 @@ use crate::results::Workload;
 use crate::stats;
 use crate::verdict::{Doubt, Verdict};
 
+/// The answer drops a later clause that would take it past this many words,
+const MOST_WORDS: usize = 40;
+/// or past this many, if the scorecard needs the rest of the screen for over [`MANY`] collectors.
+const MOST_WORDS_BESIDE_MANY: usize = 28;
+const MANY: usize = 9;
+
 impl<'a> Analysis<'a> {
     /// Who is fastest and how sure that is, and then who is best by pauses and by memory.
     pub(crate) fn answer(&self) -> String {
@@ -40,7 +46,15 @@ impl<'a> Analysis<'a> {
                 ];
                 let others =
                     others.iter().flatten().filter_map(|verdict| self.other_winner(verdict));
-                std::iter::once(self.fastest(&time)).chain(others).collect::<Vec<_>>().join("; ")
+                let most = if self.results.variants.len() > MANY {
+                    MOST_WORDS_BESIDE_MANY
+                } else {
+                    MOST_WORDS
+                };
+                others.fold(self.fastest(&time), |sentence, clause| {
+                    let longer = format!("{sentence}; {clause}");
+                    if longer.split_whitespace().count() <= most { longer } else { sentence }
+                })
             }
         };
         one_line(&(sentence + "."))
@@ -86,8 +100,10 @@ impl<'a> Analysis<'a> {
         }
         let Some(contenders) = self.contenders_in_brief(time, FEW) else {
             let count = time.contenders().len();
+            let nouns =
+                noun.strip_suffix('y').map_or(format!("{noun}s"), |stem| format!("{stem}ies"));
             return format!(
-                "The fastest {noun}{on_average} may be any of {count} ({})",
+                "Any of {count} {nouns} may be fastest{on_average} ({})",
                 doubt.unwrap_or_default()
             );
         };

@@ -10,6 +10,8 @@ mod threads;
 mod warnings;
 mod wording;
 
+pub(crate) use wording::FEW;
+
 use crate::analysis::{Analysis, Metric};
 use crate::cell::Level;
 use crate::format::{list, one_line, plural};
@@ -79,8 +81,13 @@ impl<'a> Analysis<'a> {
             let extent = match list(left_out.map(|workload| &workload.name)) {
                 names if names.is_empty() => "On average".to_owned(),
                 names => format!(
-                    "Over {}, leaving out {names}",
-                    plural(verdict.workloads.len(), "workload")
+                    "Over {} (not all {} {names})",
+                    plural(verdict.workloads.len(), "workload"),
+                    if verdict.metric == Metric::LongestPause {
+                        "finished and paused on"
+                    } else {
+                        "were measured on"
+                    }
                 ),
             };
             sentences.push(format!("{extent}, {claim}.{}", wording::margins(verdict)));

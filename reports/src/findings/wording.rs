@@ -6,7 +6,7 @@ use crate::format::{list_with, percent, rough_percent};
 use crate::verdict::{Doubt, Place, Verdict};
 
 /// A sentence names all of some collectors only if there are this few.
-pub(super) const FEW: usize = 3;
+pub(crate) const FEW: usize = 3;
 
 /// What a verdict ranks by, and in which heap.
 pub(super) fn figure(verdict: &Verdict<'_>) -> String {
@@ -104,7 +104,7 @@ impl<'a> Analysis<'a> {
                 format!("{worst} traces and {best} does not")
             }
             Metric::MarkCons => format!("{worst} traces {ratio} as much as {best}"),
-            Metric::Memory => format!("{worst} needs {ratio} as much memory as {best}"),
+            Metric::Memory => format!("{worst} uses {ratio} as much memory as {best}"),
             Metric::Time => format!("{worst} takes {ratio} as long as {best}"),
             metric => format!("{worst}'s {} is {ratio} as long as {best}'s", metric.name()),
         };
