@@ -1,4 +1,8 @@
 //! One collector against another by one figure, and whether the runs show a difference.
+//!
+//! The runs of a round have the same heap, and yet they are not paired. Work can be a sawtooth in the
+//! heap's size, on which two equal collectors lie a little apart. Then a few rounds all find the same
+//! small gap and miss the cliff that makes up for it, and a paired test calls that gap certain.
 
 use gclab_record::Bytes;
 
@@ -26,29 +30,10 @@ pub(crate) struct Contrast {
     pub(crate) level: Option<Level>,
     /// The values of each side, for each workload.
     samples: Vec<(Vec<f64>, Vec<f64>)>,
-    /// Whether the sides were varied alike, so that each value has its counterpart at the same index.
-    is_paired: bool,
     /// The share by which the sides may differ for no reason of their own.
     noise_floor: f64,
     /// By how much the mark/cons may differ through luck that no run shows, summed over the workloads.
     luck: f64,
-}
-
-fn lowest(values: &[f64]) -> f64 {
-    values.iter().copied().fold(f64::MAX, f64::min)
-}
-
-fn highest(values: &[f64]) -> f64 {
-    values.iter().copied().fold(f64::MIN, f64::max)
-}
-
-/// A cell's values in the order of their rounds, and those rounds if the runs were spread.
-fn by_round(cell: &Cell, metric: Metric) -> Option<(Option<Vec<u32>>, Vec<f64>)> {
-    let mut values: Vec<_> = cell.rounds(metric).into_iter().zip(cell.values(metric)?).collect();
-    values.sort_by_key(|&(round, _)| round);
-    let (rounds, values): (Vec<_>, Vec<_>) = values.into_iter().unzip();
-    let rounds = rounds.into_iter().collect::<Option<_>>().filter(|_| cell.is_spread);
-    Some((rounds, values))
 }
 
 impl Contrast {
@@ -59,14 +44,8 @@ impl Contrast {
         noise_floor: f64,
     ) -> Option<Contrast> {
         let level = Some(cells.first()?.0.level);
-        let mut samples = Vec::new();
-        let mut is_paired = true;
-        for &(left, right) in cells {
-            let (left_rounds, left_values) = by_round(left, metric)?;
-            let (right_rounds, right_values) = by_round(right, metric)?;
-            is_paired &= left_rounds.is_some() && left_rounds == right_rounds;
-            samples.push((left_values, right_values));
-        }
+        let sample =
+            |&(left, right): &(&Cell, &Cell)| left.values(metric).zip(right.values(metric));
         let one_collection = |&(left, right): &(&Cell, &Cell)| {
             let works = left.runs.iter().chain(&right.runs).filter_map(|run| run.work);
             works
@@ -76,8 +55,7 @@ impl Contrast {
         Some(Contrast {
             metric,
             level,
-            samples,
-            is_paired,
+            samples: cells.iter().map(sample).collect::<Option<_>>()?,
             noise_floor: if metric.is_counted() { SAME_COUNT } else { noise_floor },
             luck: match metric {
                 Metric::MarkCons => cells.iter().map(one_collection).sum(),
@@ -88,14 +66,7 @@ impl Contrast {
 
     /// Any two times for each workload.
     pub(crate) fn of_times(samples: Vec<(Vec<f64>, Vec<f64>)>, noise_floor: f64) -> Contrast {
-        Contrast {
-            metric: Metric::Time,
-            level: None,
-            samples,
-            is_paired: false,
-            noise_floor,
-            luck: 0.0,
-        }
+        Contrast { metric: Metric::Time, level: None, samples, noise_floor, luck: 0.0 }
     }
 
     /// Two minimum heaps for each of at least one workload. They are exact, so a wide gap is a difference.
@@ -145,21 +116,10 @@ impl Contrast {
 
     /// The ratio's 95% interval, if both sides have several values and neither is 0.
     pub(crate) fn interval(&self) -> Option<(f64, f64)> {
-        let pairs = self.pairs();
-        let count = pairs.len() as f64;
-        let totals = self.sums(stats::mean);
-        // What a change to one mean does to the ratio's logarithm is that change, in these units.
-        let units = |(left, right): Pair<'_>| match self.metric.can_be_zero() {
-            true => totals,
-            false => (count * stats::mean(left), count * stats::mean(right)),
-        };
-        let margin = match self.is_paired {
-            _ if totals.0 == 0.0 || totals.1 == 0.0 => None,
-            true => stats::paired_margin(&pairs, units),
-            false if self.metric.can_be_zero() => stats::unpaired_margin(&pairs, units),
-            false => return stats::ratio_interval(&pairs),
-        };
-        Some(stats::either_side(self.ratio(), margin?))
+        match self.metric.can_be_zero() {
+            true => stats::ratio_of_sums_interval(&self.pairs()),
+            false => stats::ratio_interval(&self.pairs()),
+        }
     }
 
     /// The ratio and its interval, unless the ratio is infinite.
@@ -178,28 +138,20 @@ impl Contrast {
         self.interval().is_some_and(|(low, _)| low > 1.0 + self.noise_floor)
     }
 
-    /// The chance of such a gap between equals, or `None` if a side has one value.
+    /// The p-value of Welch's test, or `None` if a side has one value.
     ///
     /// The test is on logarithms where there are any, so that each workload counts alike. An outlier
     /// can put the means in one order and the logarithms in the other, which shows nothing.
     pub(crate) fn p_value(&self) -> Option<f64> {
         if self.metric.can_be_zero() {
-            return self.test();
+            return stats::welch(&self.pairs());
         }
         let logs = |sample: &Vec<f64>| sample.iter().copied().map(f64::ln).collect();
         let samples = self.samples.iter().map(|(left, right)| (logs(left), logs(right)));
         let logs = Contrast { samples: samples.collect(), ..*self };
         let (left, right) = logs.sums(stats::mean);
         let agree = (left < right) == (self.ratio() < 1.0);
-        logs.test().map(|p_value| if agree { p_value } else { 1.0 })
-    }
-
-    /// Pairing takes out what a variation does to both sides, but halves the degrees of freedom. So both
-    /// tests are made, and the better p-value is doubled to pay for the choice.
-    fn test(&self) -> Option<f64> {
-        let unpaired = stats::welch(&self.pairs())?;
-        let paired = self.is_paired.then(|| stats::paired_test(&self.pairs())).flatten();
-        Some(paired.map_or(unpaired, |paired| (2.0 * paired.min(unpaired)).min(1.0)))
+        stats::welch(&logs.pairs()).map(|p_value| if agree { p_value } else { 1.0 })
     }
 
     /// Whether the gap is wider than noise or luck could make it.
@@ -216,30 +168,20 @@ impl Contrast {
         !self.is_wide() && (self.metric.is_counted() || self.noise_floor >= small)
     }
 
-    /// Whether one side is the lower in every round, or, unpaired, in every run against every run.
+    /// Whether one side's highest values are below the other's lowest.
     ///
     /// Counts move in steps, so a handful of runs can agree by luck, and then a t-test takes any gap
     /// for certain. That is why a count must also be wide, and hold across the spread.
     fn holds_across_the_spread(&self) -> bool {
-        let mut least = 0.0;
-        let mut most = 0.0;
-        for (left, right) in self.pairs() {
-            let gaps: Vec<_> = match self.is_paired {
-                true => left.iter().zip(right).map(|(left, right)| left - right).collect(),
-                false => vec![lowest(left) - highest(right), highest(left) - lowest(right)],
-            };
-            least += lowest(&gaps);
-            most += highest(&gaps);
-        }
-        least > 0.0 || most < 0.0
+        let least = self.sums(|values| values.iter().copied().fold(f64::MAX, f64::min));
+        let most = self.sums(|values| values.iter().copied().fold(0.0, f64::max));
+        most.0 < least.1 || most.1 < least.0
     }
 
     /// Whether the runs show a difference. The threshold is that of the test's family.
     pub(crate) fn is_shown(&self, threshold: Option<f64>) -> bool {
         self.p_value().zip(threshold).is_some_and(|(p_value, most)| p_value <= most)
             && self.is_wide()
-            && !(self.is_paired
-                && self.interval().is_some_and(|(low, high)| (low..=high).contains(&1.0)))
             && (!self.metric.is_counted() || self.holds_across_the_spread())
     }
 }

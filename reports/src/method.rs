@@ -31,14 +31,14 @@ impl Analysis<'_> {
             ),
             match self.results.all_cells().any(|cell| cell.is_spread && cell.runs.len() > 1) {
                 true => "A cell's runs differ a little in the heap's size or in when the first collection comes, so that \
-                    no figure rests on where collections happen to fall. Work is said to differ only if it does in \
-                    every round, by over 5% and by more than one and a half collections trace.",
+                    no figure rests on where collections happen to fall. Work is said to differ only if no two runs \
+                    overlap, and by over 5% and more than one and a half collections trace.",
                 false => "All the runs of a cell had their collections in the same places. So figures from counters \
                     have no interval, and no difference in them is claimed.",
             }
             .to_owned(),
             format!(
-                "An interval is the mean ± t(0.975, n − 1) · s / √n. A difference is shown only if a t-test passes \
+                "An interval is the mean ± t(0.975, n − 1) · s / √n. A difference is shown only if Welch's test passes \
                  after Holm's adjustment, which holds the chance of any false finding among the {} made here to 5%, and it exceeds the noise floor. Figures across workloads \
                  are geometric means of ratios, with an interval over the runs, for the workloads that \
                  every ranked collector finished.",

@@ -97,14 +97,6 @@ impl Cell {
         }
     }
 
-    /// The round of a sweep that each of those values comes from.
-    pub(crate) fn rounds(&self, metric: Metric) -> Vec<Option<u32>> {
-        match metric.is_counted() {
-            true => self.counted_runs().iter().map(|run| run.repetition).collect(),
-            false => self.runs.iter().map(|run| run.repetition).collect(),
-        }
-    }
-
     pub(crate) fn counts_references(&self) -> bool {
         self.work.is_some_and(|work| work.counts_per_object.is_some())
     }

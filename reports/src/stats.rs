@@ -79,7 +79,7 @@ impl Estimate {
 }
 
 /// The interval of a value whose logarithm is known to within a margin.
-pub(crate) fn either_side(value: f64, margin: f64) -> (f64, f64) {
+fn either_side(value: f64, margin: f64) -> (f64, f64) {
     (value / margin.exp(), value * margin.exp())
 }
 
@@ -116,32 +116,16 @@ fn margin<'a>(samples: impl Iterator<Item = (&'a [f64], f64)>) -> Option<f64> {
     Some(reach(student) * variance.sqrt())
 }
 
-/// The same for the sum of the differences of some pairs' means. Each pair has a unit for either side.
-pub(crate) fn unpaired_margin(
-    pairs: &[Pair<'_>],
-    units: impl Fn(Pair<'_>) -> (f64, f64),
-) -> Option<f64> {
-    margin(pairs.iter().flat_map(|&pair| [(pair.0, units(pair).0), (pair.1, units(pair).1)]))
-}
-
-/// The same where each value has its counterpart at the same index on the other side.
-pub(crate) fn paired_margin(
-    pairs: &[Pair<'_>],
-    units: impl Fn(Pair<'_>) -> (f64, f64),
-) -> Option<f64> {
-    let gaps: Vec<_> = pairs.iter().map(|&pair| differences(pair, units(pair))).collect();
-    margin(gaps.iter().map(|gaps| (&gaps[..], 1.0)))
-}
-
-fn differences((left, right): Pair<'_>, units: (f64, f64)) -> Vec<f64> {
-    left.iter().zip(right).map(|(left, right)| left / units.0 - right / units.1).collect()
-}
-
-/// The two-sided p-value of the paired t-test, or `None` if a sample has one value. With several pairs
-/// of samples, the test is of the sum of their differences.
-pub(crate) fn paired_test(pairs: &[Pair<'_>]) -> Option<f64> {
-    let gaps: Vec<_> = pairs.iter().map(|&pair| differences(pair, (1.0, 1.0))).collect();
-    welch(&gaps.iter().map(|gaps| (&gaps[..], &[0.0, 0.0][..])).collect::<Vec<_>>())
+/// The 95% interval of the sum of the first samples' means over that of the second's. There is none if
+/// a sample has one value, or a sum is 0.
+pub(crate) fn ratio_of_sums_interval(pairs: &[Pair<'_>]) -> Option<(f64, f64)> {
+    let above: f64 = pairs.iter().map(|&(left, _)| mean(left)).sum();
+    let below: f64 = pairs.iter().map(|&(_, right)| mean(right)).sum();
+    if above == 0.0 || below == 0.0 {
+        return None;
+    }
+    let margin = margin(pairs.iter().flat_map(|&(left, right)| [(left, above), (right, below)]))?;
+    Some(either_side(above / below, margin))
 }
 
 /// The two-sided p-value of Welch's test, or `None` if a sample has one value. With several pairs,
@@ -233,6 +217,8 @@ mod tests {
         let geometric = Estimate::of_geometric_mean(&samples);
         assert_near(geometric.value, 8.0, 1e-9);
         assert_near((geometric.interval.unwrap().1 / 8.0).ln(), 12.7062 / 4.0, 1e-3);
+        let (_, high) = ratio_of_sums_interval(&[(&samples[0], &samples[1])]).unwrap();
+        assert_near((high * 16.0).ln(), 12.7062 / 2.0, 1e-3);
         assert_eq!(Estimate::of(&samples[0]).interval.unwrap().0, 0.0);
         assert_eq!(Estimate::of_means(&[vec![1.0], vec![2.0, 3.0]]).interval, None);
     }
@@ -249,16 +235,6 @@ mod tests {
         // One variance is zero: 1 degree, the Cauchy distribution.
         let expected = 1.0 - 2.0 * 4f64.atan() / std::f64::consts::PI;
         assert_near(welch(&[(&[0.0, 2.0], &[5.0, 5.0, 5.0])]).unwrap(), expected, 1e-9);
-    }
-
-    #[test]
-    fn pairing_takes_out_what_both_sides_share() {
-        // The differences are 3 and 5, so t is 4 with one degree of freedom.
-        let pairs: [Pair; 1] = [(&[13.0, 105.0], &[10.0, 100.0])];
-        let expected = 1.0 - 2.0 * 4f64.atan() / std::f64::consts::PI;
-        assert_near(paired_test(&pairs).unwrap(), expected, 1e-9);
-        assert_near(paired_margin(&pairs, |_| (2.0, 2.0)).unwrap(), 12.7062 / 2.0, 1e-3);
-        assert!(welch(&pairs).unwrap() > 0.9);
     }
 
     #[test]

@@ -11,9 +11,11 @@ fn answer(desk: &Desk) -> String {
     desk.gclab("report in").expect(0, &[]).stdout.lines().next().unwrap().to_owned()
 }
 
-/// Writes the times of `a` and of `b` on some workloads, in hundreds of milliseconds.
+/// Writes the times of `a` and of `b` on some workloads, in seconds. The noise floor is 5%.
 fn race(times: &[(&str, f64, f64)]) -> Desk {
     let desk = Desk::new();
+    forge(&desk, "in", ("idle", "a", "noise-floor"), &[100]);
+    forge(&desk, "in", ("idle", "b", "noise-floor"), &[105]);
     for &(workload, a, b) in times {
         for (gc, scale) in [("a", a), ("b", b)] {
             let times = [999.0, 1000.0, 1001.0].map(|time| (time * scale) as u64);
@@ -53,15 +55,18 @@ fn every_form_of_the_report_gives_the_same_verdicts() {
 
 #[test]
 fn the_answer_says_when_a_mean_hides_a_split() {
-    // The cube roots of 1.5³, of 8 × 0.8², and of 8 × 1 × 0.9995 are 1.5, 1.72 and 2.
+    // The cube roots of 1.25³, of 8 × 0.8², and of 8 × 1 × 0.98 are 1.25, 1.72 and 1.99.
     for (times, expected) in [
-        ([1.5, 1.5, 1.5], "a is fastest on average, by 50%; a has the shortest pauses on average."),
         (
-            [8.0, 0.8, 0.8],
-            "a is fastest on average, by 72%, but loses on 2 of 3 workloads; which has the shortest pauses depends on the workload.",
+            [1.25, 1.25, 1.25],
+            "a is fastest on average, by 25%; a has the shortest pauses on average.",
         ),
         (
-            [8.0, 1.0, 0.9995],
+            [8.0, 0.8, 0.8],
+            "a is fastest on average, by 1.7×, but loses on 2 of 3 workloads; which has the shortest pauses depends on the workload.",
+        ),
+        (
+            [8.0, 1.0, 0.98],
             "a is fastest on average, by 2.0×, but owes that to x; a has the shortest pauses, thanks to x.",
         ),
     ] {

@@ -191,7 +191,7 @@ fn lead(time: &Verdict<'_>) -> String {
     let behind = &time.places[1].behind;
     let (low, high) = behind.interval().unwrap_or((behind.ratio(), behind.ratio()));
     let (ends, unit) = match high {
-        ..2.0 => ([low, high].map(|end| format!("{:.0}", 100.0 * (end - 1.0).max(0.0))), "%"),
+        ..1.5 => ([low, high].map(|end| format!("{:.0}", 100.0 * (end - 1.0).max(0.0))), "%"),
         _ => ([low, high].map(rough), "×"),
     };
     if ends[0] == ends[1] { format!("{}{unit}", ends[0]) } else { ends.join("–") + unit }
