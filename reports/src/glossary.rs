@@ -11,16 +11,26 @@ const fn term(name: &'static str, meaning: &'static str) -> Term {
     Term { name, meaning }
 }
 
+const OVERHEAD: &str = "The lower-bound overhead is a cell's time, over the least time outside pauses in any cell of its \
+    workload. 1.25 means that memory management adds at least 25%.";
+
 pub(crate) const TERMS: &[Term] = &[
     term(
         "mark/cons",
         "Bytes that the collector traced (marked or copied) for each byte that the program allocated. It is \
          counted, not timed, so it is the same on any machine. Less is better.",
     ),
+    term("LBO", OVERHEAD),
+    term("lower-bound overhead", OVERHEAD),
     term(
-        "LBO",
-        "Lower-bound overhead: the run's time, over the least time outside pauses of any run of this workload. \
-         1.25 means that memory management adds at least 25%.",
+        "bounded mutator utilisation",
+        "For each length of window, the least share of time that the program had in any window that long or \
+         longer. It shows pauses that come in clusters, as their lengths do not. More is better.",
+    ),
+    term(
+        "metered request latency",
+        "A request's time from when it was due, had requests come at an even pace. So a pause also counts \
+         against the requests that would have queued behind it.",
     ),
     term(
         "95% interval",
@@ -71,8 +81,8 @@ pub(crate) const TERMS: &[Term] = &[
     term("minimum heap", "The least memory in which the program finishes, found to within 1%."),
     term(
         "smallest heap",
-        "The smallest of the heaps that were tried in which it finished every workload. ≤ marks the smallest \
-         that was tried, so less may do. `compare --minheap` finds how little.",
+        "The smallest of the heaps that were tried in which it finished every workload. Less \
+         may do, hence the ≤. `compare --minheap` finds how little.",
     ),
     term(
         "pinned",

@@ -7,6 +7,7 @@ use crate::chart::{Section, highlighting};
 use crate::findings::Finding;
 use crate::first_screen::first_screen;
 use crate::format::one_line;
+use crate::glossary::pieces;
 use crate::map::map_command;
 use crate::overview::GRID_LEGEND;
 use crate::page::{bullets, document, prose, table};
@@ -26,7 +27,16 @@ pub(crate) struct Figure {
 fn charts(figures: &[Figure]) -> Markup {
     html! {
         div.charts {
-            @for figure in figures { figure role="img" aria-label=(one_line(&figure.description)) { (PreEscaped(&figure.svg)) } }
+            @for figure in figures {
+                figure {
+                    div role="img" aria-label=(one_line(&figure.description)) { (PreEscaped(&figure.svg)) }
+                    // A chart's own text can hold no button, so a term in its title is repeated below it.
+                    @let title = figure.description.split(':').next().unwrap_or_default();
+                    @if let Some((term, _)) = pieces(title).into_iter().find(|(_, term)| term.is_some()) {
+                        figcaption { "What is " (prose(&term.to_lowercase())) "?" }
+                    }
+                }
+            }
         }
     }
 }

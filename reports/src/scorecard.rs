@@ -200,12 +200,10 @@ impl<'a> Analysis<'a> {
         sizes.first()?;
         let score = |variant: &&str| {
             let fits = |level| matches!(self.finished(variant, level), (finished, all) if finished == all && all > 0);
-            let Some(index) = sizes.iter().position(|&(level, _)| fits(level)) else {
+            let Some(&(level, size)) = sizes.iter().find(|&&(level, _)| fits(level)) else {
                 return Score::lacking("-");
             };
-            let (level, size) = sizes[index];
-            let text =
-                format!("{}{}", if index == 0 { "≤" } else { "" }, self.heap_size(level, "live"));
+            let text = format!("≤{}", self.heap_size(level, "live"));
             Score { value: Some(size), text, is_favoured: false }
         };
         Some(Column { heading: "smallest heap", scores: variants.iter().map(score).collect() })

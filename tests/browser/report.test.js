@@ -74,7 +74,7 @@ inEachBrowser("a term explains itself by keyboard and by mouse", async (open) =>
   await page.keyboard.press("Escape");
   assert.deepEqual(await meanings(page), []);
   await (await term(page, "LBO")).click();
-  assert.match((await meanings(page))[0], /Lower-bound overhead/);
+  assert.match((await meanings(page))[0], /lower-bound overhead/);
 });
 
 inChromium("a term explains itself by touch, and nothing is wider than a phone", async (open) => {

@@ -63,7 +63,7 @@ fn the_answer_says_when_a_mean_hides_a_split() {
         ),
         (
             [8.0, 0.8, 0.8],
-            "a is fastest on average, by 1.7×, but loses on 2 of 3 workloads; which has the shortest pauses depends on the workload.",
+            "a is fastest on average, by 1.7×, but loses on 2 of 3 workloads; the best for pauses depends on the workload.",
         ),
         (
             [8.0, 1.0, 0.98],

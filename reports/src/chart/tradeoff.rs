@@ -48,7 +48,7 @@ struct Trail {
     name: String,
     style: Style,
     spots: Vec<Spot>,
-    /// Whether it is one of a few that may be the best by time or by pauses.
+    /// Whether it comes first by time or by pauses, or is one of a few that may be the best.
     is_contender: bool,
 }
 

@@ -167,7 +167,8 @@ impl<'a> Analysis<'a> {
             2 * verdict.workloads.iter().filter(leads).count() <= verdict.workloads.len();
         let is_split = self.is_split(verdict);
         if is_split && is_minority {
-            return Some(format!("which {} depends on the workload", merit(verdict)));
+            let figure = if verdict.metric == Metric::Memory { "memory" } else { "pauses" };
+            return Some(format!("the best for {figure} depends on the workload"));
         }
         let extent = match verdict.carrier() {
             _ if is_split => ", but not on every workload".to_owned(),
