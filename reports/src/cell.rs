@@ -94,8 +94,6 @@ pub(crate) struct Variation {
 #[derive(Clone, Debug)]
 pub(crate) struct Run {
     pub(crate) outcome: Outcome,
-    /// Its round in a sweep.
-    pub(crate) repetition: Option<u32>,
     pub(crate) variation: Variation,
     pub(crate) counters: Counters,
     pub(crate) work: Option<Work>,
@@ -285,7 +283,6 @@ impl Cell {
         let measured = record.processor_timing();
         self.runs.push(Run {
             outcome: record.outcome,
-            repetition: record.placement.map(|placement| placement.repetition),
             variation,
             counters: record.counters.clone(),
             work: Work::of(record),

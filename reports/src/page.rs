@@ -7,6 +7,9 @@ use crate::format::one_line;
 use crate::glossary::{self, TERMS};
 use crate::table::Table;
 
+/// A generous width for a character. The unit `ch` would be wider in the bold headings than in the rows.
+const CHARACTER_EM: f64 = 0.62;
+
 /// How every page of one kind starts, so that no other file is taken for one.
 pub fn opening(kind: &str) -> String {
     format!("<!DOCTYPE html><html lang=\"en\" data-gclab=\"{kind}\">")
@@ -75,7 +78,10 @@ pub(crate) fn table(table: &Table) -> Markup {
         cells.map(|cells| cells[column].chars().count()).max().unwrap_or(0)
     };
     let paddings: Vec<_> = (0..table.labels)
-        .map(|column| (column + 1 < table.labels).then(|| format!("--width:{}ch", width(column))))
+        .map(|column| {
+            (column + 1 < table.labels)
+                .then(|| format!("--width:{:.1}em", width(column) as f64 * CHARACTER_EM))
+        })
         .collect();
     let labels = |scope: &str, cells: &[String]| {
         html! {

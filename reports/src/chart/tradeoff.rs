@@ -222,9 +222,11 @@ impl TradeOff {
                 name: one_line(&results.short_name(variant)),
                 style: Style::of(index),
                 spots,
-                is_contender: verdicts
-                    .iter()
-                    .any(|verdict| verdict.favours(variant) && verdict.contenders().len() <= FEW),
+                is_contender: verdicts.iter().any(|verdict| {
+                    let contenders = verdict.contenders();
+                    let named = if contenders.len() > FEW { 1 } else { FEW };
+                    contenders.iter().take(named).any(|contender| contender == variant)
+                }),
             })
         };
         let mut trails: Vec<_> = results.variants.iter().enumerate().filter_map(trail).collect();

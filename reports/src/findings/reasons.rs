@@ -236,6 +236,9 @@ impl<T> Gap<'_, T> {
     }
 }
 
+/// The size of one part of the memory needed.
+type Part = fn(&Need) -> Bytes;
+
 impl Gap<'_, Need> {
     /// Memory is objects, what lies outside the budget, and room that objects never fill.
     fn in_memory(&self) -> Option<String> {
@@ -252,16 +255,15 @@ impl Gap<'_, Need> {
         }
         let unfilled =
             |need: &Need| need.total - need.fullest - need.overshoot - need.scratch - need.holes;
-        let parts: [(fn(&Need) -> Bytes, &str); 5] = [
+        let parts: [(Part, &str); 5] = [
             (|need| need.overshoot, "a native's overshoot"),
             (|need| need.scratch, "work lists and remembered sets"),
             (|need| need.holes, "holes between objects"),
             (|need| need.fullest, "objects, live or dead"),
             (unfilled, "room that objects never fill, such as a copy reserve"),
         ];
-        let is_most = |size: fn(&Need) -> Bytes| {
-            share(size(&worse) - size(&better), worse.total - better.total) >= MOST
-        };
+        let is_most =
+            |size: Part| share(size(&worse) - size(&better), worse.total - better.total) >= MOST;
         let (size, what) = parts.into_iter().find(|&(size, _)| is_most(size))?;
         Some(format!(
             "{} of {}'s {} is {what}, against {}",
