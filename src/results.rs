@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use gclab_lab::run::{command_name, digest};
+use gclab_lab::run::digest;
 use gclab_record::folder::{Batch, Manifest, all_batches};
 use gclab_record::shell::shell_line;
 use gclab_record::{FileError, Outcome, Record, file};
@@ -75,8 +75,7 @@ pub(crate) fn publish(results: &Results, folder: &Path, has_tables: bool) -> Res
     console::print(&text(&analysis))?;
     console::note(&format!("\nThe report is {}\n", folder.join(PAGE).display()));
     if !has_tables {
-        let command =
-            shell_line([&command_name(), "report", "--tables", &folder.to_string_lossy()]);
+        let command = shell_line(["report", "--tables", &folder.to_string_lossy()]);
         console::note(&format!("`{command}` prints its findings and tables\n"));
     }
     Ok(())
