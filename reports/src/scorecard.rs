@@ -24,8 +24,9 @@ pub(crate) struct Score {
 }
 
 impl Score {
+    /// The cause is written as one word, as words are scarce on the first screen.
     fn lacking(why: &str) -> Score {
-        Score { value: None, text: why.to_owned(), is_favoured: false }
+        Score { value: None, text: why.replace(' ', "-"), is_favoured: false }
     }
 }
 

@@ -235,6 +235,48 @@ fn thirteen_collectors_fit_one_screen_of_a_terminal() {
 }
 
 #[test]
+fn the_first_screen_keeps_to_120_words_beside_a_long_answer_and_failures() {
+    let desk = Desk::new();
+    let registry = gclab::Registry::builtin();
+    let collectors = registry.collectors().iter().filter(|collector| collector.reclaims);
+    for (number, collector) in (1..).zip(collectors) {
+        for (workload, scale) in [("x", number), ("y", if number == 2 { 1 } else { number + 1 })] {
+            cell_with(
+                &desk,
+                [workload, collector.name],
+                &[999 * scale, 1000 * scale],
+                &[fulls(1, 1, 1)],
+                |record| {
+                    record["outcome"] = json!(if number > 9 { "out-of-memory" } else { "ok" });
+                },
+            );
+        }
+    }
+    desk.gclab("report in --out r").expect(0, &["semispace copying", "out-of-memory"]);
+    let page = desk.read("r/report.html");
+    let first = page.split_once("<header").unwrap().1.split_once("</header>").unwrap().0;
+    let texts = first
+        .split('<')
+        .filter(|tag| !tag.starts_with("title>"))
+        .filter_map(|tag| tag.split_once('>'));
+    let words: usize = texts.map(|(_, text)| text.split_whitespace().count()).sum();
+    assert!((100..=120).contains(&words), "{words}");
+}
+
+#[test]
+fn a_sweeps_folder_says_what_its_collectors_are_and_what_its_programs_model() {
+    let desk = Desk::new();
+    desk.gclab("compare fib n=2 --gc no-gc --heap 1M --runs 1 --out r")
+        .expect(0, &["never collects ", "Recursive Fibonacci"]);
+    let mut manifest = desk.json("r/sweep.json");
+    manifest["collectors"]["no-gc"] = json!("from <another> crate; and more");
+    desk.write("r/sweep.json", manifest.to_string());
+    let ran = desk.gclab("report r").expect(0, &["from <another> crate "]);
+    assert!(!ran.stdout.contains("and more"));
+    assert!(desk.read("r/report.html").contains(">from &lt;another&gt; crate<"));
+}
+
+#[test]
 fn a_collector_that_counts_references_does_not_win_by_tracing_nothing() {
     let desk = Desk::new();
     cell(&desk, ["work", "a"], &STEADY, &[fulls(10, 100, 30)]);
