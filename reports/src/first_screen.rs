@@ -164,7 +164,7 @@ pub(crate) fn first_screen(analysis: &Analysis<'_>) -> Markup {
     let is_shading = is_any_favoured && words.afford([SHADED]);
     number_up_to(Numbers::Ends, Numbers::All, &mut words);
     let notes = [
-        (card.as_ref().is_some_and(|card| card.is_relative), "Relative to the best."),
+        (card.as_ref().is_some_and(|card| card.is_relative), "Means, relative to the best."),
         (card.is_some(), "Less is better."),
         (picture.is_some() && analysis.tests > 0, "Crosses are 95% intervals."),
     ];

@@ -110,7 +110,16 @@ impl Scale {
             let tick = name.parse().unwrap_or(tick);
             (tick * self.unit, format!("{tick}{}", self.suffix))
         };
-        [(0.0, 0.29), (0.36, 0.64), (0.71, 0.98)].map(roundest).map(tick).into()
+        let mut ticks = [(0.0, 0.29), (0.36, 0.64), (0.71, 0.98)].map(roundest);
+        // Ratios are to the best, so its own 1 is always marked.
+        let nearest =
+            ticks.iter_mut().min_by(|left, right| left.ln().abs().total_cmp(&right.ln().abs()));
+        if let Some(nearest) =
+            nearest.filter(|_| !self.suffix.is_empty() && (at(0.0)..=at(1.0)).contains(&1.0))
+        {
+            *nearest = 1.0;
+        }
+        ticks.map(tick).into()
     }
 
     fn describe(&self, value: f64) -> String {
