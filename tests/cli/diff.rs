@@ -28,7 +28,7 @@ fn the_gate_finds_a_small_rise_within_a_wide_spread_and_ignores_luck() {
     // Its heaps are a little larger too, as they are when a program's live size has changed.
     forge_spread(&desk, "worse", &SPREAD.map(|(heap, traced)| (heap + 10, traced * 11 / 10)));
     desk.gclab("diff old worse --fail-above 9")
-        .expect(1, &["Bytes traced rose in 1 (+10.0%)", "bytes_traced +10.0%"]);
+        .expect(1, &["Bytes traced rose in 1 (by 10.0%)", "bytes_traced +10.0%"]);
     desk.gclab("diff old worse --fail-above 10").expect(0, &[]);
 
     forge_spread(

@@ -1,9 +1,9 @@
 //! The few sentences with which a diff opens.
 
-use super::counters::{Change, signed};
+use super::counters::Change;
 use super::times::Claim;
 use super::{Compared, Diff};
-use crate::format::{count, list, plural};
+use crate::format::{count, list, plural, significant, times};
 
 impl Diff<'_> {
     /// What is compared with what.
@@ -42,7 +42,7 @@ impl Diff<'_> {
             let widest = cells().max_by(|left, right| gap(left).total_cmp(&gap(right)))?;
             let mut text = format!("{} in {}", claim.name(), plural(cells().count(), "cell"));
             if matches!(claim, Claim::Slower | Claim::Faster) {
-                let ratio = crate::format::times(widest.timing.contrast.ratio());
+                let ratio = times(widest.timing.contrast.ratio());
                 let most = if cells().count() > 1 { "most of all " } else { "" };
                 text += &format!(" ({most}{}, at {ratio} its old time)", widest.name());
             }
@@ -61,8 +61,12 @@ impl Diff<'_> {
     fn movement(&self, counter: &str) -> Option<String> {
         let way = |(verb, sign): (&str, f64)| {
             let (cells, largest) = self.moved(counter, sign)?;
-            let bound = if cells > 1 && largest.is_finite() { "up to " } else { "" };
-            Some(format!("{verb} in {} ({bound}{})", count(cells as u64), signed(largest)))
+            let size = match significant(largest.abs()) {
+                _ if largest.is_infinite() => "from 0".to_owned(),
+                percent if cells > 1 => format!("by up to {percent}%"),
+                percent => format!("by {percent}%"),
+            };
+            Some(format!("{verb} in {} ({size})", count(cells as u64)))
         };
         let ways: Vec<_> = [("rose", 1.0), ("fell", -1.0)].into_iter().filter_map(way).collect();
         (!ways.is_empty()).then(|| list(ways))

@@ -47,7 +47,7 @@ pub(super) fn coverage(pane: &Pane, shown: usize) -> String {
     };
     if pane.has_added_pause {
         text += match pane.pauses {
-            1 => ", which the map added: an ordinary run never fills this heap",
+            1 => ", which the map added: an ordinary run has none in this heap",
             _ => ", one of which the map added: an ordinary run never collects fully",
         };
     }

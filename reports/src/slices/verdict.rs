@@ -91,19 +91,15 @@ impl<'a> Verdict<'a> {
 
     /// The answer, and then a clause on each policy that is not among the best.
     pub(super) fn clauses(&self) -> Vec<String> {
-        let others = self.all.iter().filter(|result| !is_among(result, &self.best));
         let mut clauses = vec![self.answer()];
+        let idle = self.best.iter().filter(|winner| trims_nothing(winner));
+        clauses.extend(idle.map(|winner| {
+            format!("{} trims nothing in an ordinary run, so it only shares", winner.policy)
+        }));
+        clauses.extend(self.still_pinned());
+        let others = self.all.iter().filter(|result| !is_among(result, &self.best));
         clauses
             .extend(others.map(|result| format!("{} {}", result.policy, self.shortcoming(result))));
-        if let Some(winner) = self.best.first() {
-            if trims_nothing(winner) {
-                clauses.push(format!(
-                    "{} trims nothing in an ordinary run, so it only shares",
-                    winner.policy
-                ));
-            }
-            clauses.extend(self.still_pinned(winner));
-        }
         clauses
     }
 
@@ -156,25 +152,37 @@ impl<'a> Verdict<'a> {
         faults.join(", and ")
     }
 
-    /// What the winner leaves pinned, if that is more than the gaps between its slices, and who avoids that.
-    fn still_pinned(&self, winner: &PolicyResult) -> Option<String> {
-        let pinning = winner.trial.ordinary_pinning?;
-        if pinning.pinned() < Pinning::NOTABLE || pinning.ratio() <= TIGHT {
-            return None;
+    /// What the best leave pinned, if that is more than the gaps between their slices, and who avoids that.
+    fn still_pinned(&self) -> Option<String> {
+        let is_notable =
+            |pinning: Pinning| pinning.pinned() >= Pinning::NOTABLE && pinning.ratio() > TIGHT;
+        let pinners: Vec<_> = self
+            .best
+            .iter()
+            .copied()
+            .filter(|result| result.trial.ordinary_pinning.is_some_and(is_notable))
+            .collect();
+        let most = pinners.iter().filter_map(|result| pinned(result)).max()?;
+        let mut text = format!("{} up to {most}", doing(&pinners, "still pin"));
+        if pinners.iter().all(|result| result.growth.is_some_and(|growth| growth.pinned_grows)) {
+            text += ", and more as the input grows";
         }
-        let is_cure =
-            |result: &&PolicyResult| pinned(result).is_some_and(|size| size < Pinning::NOTABLE);
-        let cures: Vec<_> =
-            self.all.iter().filter(is_cure).map(|result| result.policy.to_string()).collect();
-        let avoided = match cures.len() {
-            0 => String::new(),
-            1 => format!(", which {} avoids", list(cures)),
-            _ => format!(", which {} avoid", list(cures)),
-        };
-        let grows = winner.growth.is_some_and(|growth| growth.pinned_grows);
-        let growth = if grows { ", and more as the input grows" } else { "" };
-        Some(format!("even so, {} pins up to {}{growth}{avoided}", winner.policy, pinning.pinned()))
+        let cures: Vec<_> = self
+            .all
+            .iter()
+            .filter(|result| pinned(result).is_some_and(|size| size < Pinning::NOTABLE))
+            .collect();
+        if !cures.is_empty() {
+            text += &format!(", which {}", doing(&cures, "avoid"));
+        }
+        Some(text)
     }
+}
+
+/// Some policies, and a verb that agrees with them.
+fn doing(results: &[&PolicyResult], verb: &str) -> String {
+    let ending = if results.len() == 1 { "s" } else { "" };
+    format!("{} {verb}{ending}", list(results.iter().map(|result| result.policy.to_string())))
 }
 
 #[cfg(test)]
@@ -253,7 +261,7 @@ mod tests {
                 .ends_with("of work; share pins up to 3.0 MiB")
         );
         assert!(verdict(&[share, policy("copy", 0, &[(12, 1)])]).ends_with(
-            "of work; copy needs 1.50× the memory; even so, share pins up to 3.0 MiB, which copy avoids"
+            "of work; share still pins up to 3.0 MiB, which copy avoids; copy needs 1.50× the memory"
         ));
     }
 

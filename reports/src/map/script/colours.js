@@ -83,15 +83,8 @@ export function spaceColour(name, theme) {
   return SPACES.get(name ?? "")?.paint ?? theme.dead;
 }
 
-/** The key to a colouring. @param {Colouring} colouring @param {Theme} theme @param {import("./data.js").Pane[]} panes Those on show. */
-export function legend(colouring, theme, panes) {
-  if (colouring === "state") {
-    const occurs = (/** @type {State} */ state) =>
-      panes.some((pane) => pane.frames.some((frame) => frame.totals[state] > 0));
-    return STATES.filter(({ state }) => occurs(state)).map(({ state, meaning }) =>
-      keyed(background(state), make("b", "", state), make("span", "faint", ` ${meaning}`)),
-    );
-  }
+/** The key to the colours of objects, in any colouring but by state. @param {Colouring} colouring @param {Theme} theme @param {import("./data.js").Pane[]} panes Those on show. */
+function objectKey(colouring, theme, panes) {
   if (colouring === "space") {
     return [...new Set(panes.flatMap(({ spaces }) => spaces))].map((name) => keyed(spaceColour(name, theme), name));
   }
@@ -107,4 +100,17 @@ export function legend(colouring, theme, panes) {
     return keyed(lineColour(line, theme), `${place} `, make("code", "", text));
   });
   return map.line_order.length > DISTINCT.length ? [...lines, keyed(theme.dead, "other lines")] : lines;
+}
+
+/** The key to a colouring. @param {Colouring} colouring @param {Theme} theme @param {import("./data.js").Pane[]} panes Those on show. */
+export function legend(colouring, theme, panes) {
+  const occurs = (/** @type {State} */ state) => panes.some((pane) => pane.frames.some((frame) => frame.totals[state] > 0));
+  if (colouring === "state") {
+    return STATES.filter(({ state }) => occurs(state)).map(({ state, meaning }) =>
+      keyed(background(state), make("b", "", state), make("span", "faint", ` ${meaning}`)),
+    );
+  }
+  const unused = occurs("unused") ? [keyed(theme.rule, "unused")] : [];
+  const reserve = occurs("reserve") ? [keyed(background("reserve"), "reserve")] : [];
+  return [...objectKey(colouring, theme, panes), ...unused, ...reserve];
 }
