@@ -6,6 +6,7 @@ mod check;
 mod collections;
 mod compare;
 mod diff;
+mod everything;
 mod exports;
 mod findings;
 mod forged;
@@ -19,6 +20,8 @@ mod rerun;
 mod results;
 mod run;
 mod slices;
+#[path = "../../lab/tests/lab/small.rs"]
+mod small;
 mod snapshots;
 mod spread;
 mod verdicts;

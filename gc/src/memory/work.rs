@@ -47,7 +47,7 @@ impl Memory {
 
     /// Says that some of that memory is no longer kept.
     pub(crate) fn remove_scratch(&mut self, bytes: usize) {
-        self.work.scratch = self.work.scratch - Bytes(bytes as u64);
+        self.work.scratch -= Bytes(bytes as u64);
     }
 
     /// Does some work whose scratch memory is not to be counted, and returns what that was.

@@ -5,38 +5,7 @@ use gclab_record::Outcome;
 use gclab_record::Survey;
 use gclab_vm::Source;
 
-/// Every workload, at a size that a test can afford.
-pub const SMALL: &[&str] = &[
-    "binary-trees depth=9",
-    "gcbench depth=7",
-    "life size=24 generations=60",
-    "fib n=18",
-    "words size=40K vocabulary=1500",
-    "assemble count=1500 distinct=20 keep=100",
-    "keep-prefix count=150 size=3000",
-    "keep-field records=600",
-    "keep-rows rows=1500 every=20",
-    "header-table requests=1500 slots=40",
-    "consume-rest tokens=900",
-    "windows size=1200 width=50",
-    "many-views size=100000 length=30",
-    "array-views rounds=6 length=300",
-    "splay nodes=150 depth=2 steps=10",
-    "cache requests=2000 capacity=100 keys=400",
-    "queue length=3000 operations=40000",
-    "fragment batch=40K rounds=5",
-    "big-array length=20000 stores=500 garbage=60",
-    "deep-stack depth=2000 rounds=2",
-    "long-list length=10000 rounds=3",
-    "synthetic objects=10000 live=100K mutation=1.5",
-    "rewrite power=5 rounds=3",
-    "chart-parser phrases=14 sentences=6",
-    "json-fields documents=60 orders=6",
-    "weak-memo documents=300 lookups=4000",
-    "weak-intern lines=2500 names=2000 window=150 width=100",
-    "ephemeron-chain links=1000 rounds=3 garbage=4",
-    "handles handles=2000 pool=100 garbage=10",
-];
+pub use crate::small::SMALL;
 
 pub fn job(line: &str) -> Job {
     let words: Vec<_> = line.split(' ').collect();

@@ -17,6 +17,7 @@ mod scheme;
 mod scratch;
 mod sites;
 mod slices;
+mod small;
 mod steady;
 mod surveys;
 mod threads;
