@@ -33,7 +33,7 @@ take:
     mov r0, keeper
     call 1, guarded
     add round, round, 1
-    blt round, 1500, again
+    blt round, 500, again
     get r0, item, 0
     call 1, print
     pack r0, kept, weak, keeper

@@ -259,7 +259,7 @@ impl Baker {
         self.is_copying = false;
         self.is_testing = self.always_tests;
         memory.set_forwarding(false);
-        self.pacer.end_marking(memory, self.spaces.older.all + self.spaces.large.used());
+        self.pacer.end_marking(memory, self.spaces.survivors_work(memory));
         self.pacer.end_cycle();
     }
 
@@ -283,6 +283,13 @@ impl Semispaces {
     /// Each small object counts once, whether it has been copied or not.
     fn occupied(&self) -> Words {
         self.older.all + self.new.load().all + self.large.used()
+    }
+
+    /// What a cycle takes to copy and scan the last one's survivors. Large text and buffers are neither copied nor
+    /// scanned. Were they counted, a heap of them would seem short of headroom, and flip at every allocation.
+    fn survivors_work(&self, memory: &Memory) -> Words {
+        let scanned = |&object: &Ref| 1 + memory.header(object).traced_fields();
+        self.older.all + Words(self.large.objects().iter().map(scanned).sum())
     }
 
     /// What can be allocated, each word with its share of the reserve.

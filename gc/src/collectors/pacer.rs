@@ -94,8 +94,9 @@ impl Pacer {
         self.unswept = memory.footprint().0 as f64;
     }
 
+    /// The next allocation decides whether another cycle is due. A native that allocates nothing never starts one.
     pub(super) fn end_cycle(&mut self) {
-        self.allowance = -1;
+        self.allowance = 0;
     }
 
     /// Allows any allocation, for a collector that has a rule of its own for when a cycle starts.

@@ -122,6 +122,19 @@ fn a_program_that_releases_its_dead_finishes_in_a_few_times_its_live_size() {
 }
 
 #[test]
+fn a_program_that_keeps_nothing_drains_buffers_in_a_small_heap() {
+    for holder in ["guardian", "slow-guardian"] {
+        let program = Steady { holder, shape: "bytes", words: 500, window: 1, ballast: 0 };
+        let job = program.job(16 << 20);
+        for collector in collectors() {
+            for heap in [256, 1024] {
+                program.run(&job, &in_heap(collector, Bytes::kib(heap)));
+            }
+        }
+    }
+}
+
+#[test]
 fn a_heap_that_really_grows_while_weak_objects_die_takes_linear_work() {
     let [short, long] = [4000, 32_000].map(|steps| {
         scheme(&format!(
