@@ -1,17 +1,13 @@
 //! Gathering the facts from which a rule sets the heap's limit.
 
 use super::Heap;
-use super::backlog::{Backlog, room_to_withhold};
+use super::backlog::{Backlog, Collected, room_to_withhold};
 use crate::parts::{HeapFacts, HeapSizing, Proportional, WORDS_IN_A_STEP};
 use crate::{Cause, Collection, CollectionKind, Collector, Memory, Phase, Roots, Words};
 
 /// A collector may hold room that it does not use. Beyond this many times its objects' size, that is no
 /// reason to give it more.
 const MOST_OVERHEAD: usize = 4;
-
-/// A heap that is kept from growing by a backlog is too cramped once the program has under 1/4 of the least
-/// headroom. It then gets twice that, which leaves a margin against the next such step.
-const CRAMPED_SHARE: usize = 4;
 
 pub(super) struct Sizer {
     rule: Box<dyn HeapSizing>,
@@ -116,19 +112,17 @@ impl<C: Collector + ?Sized> Heap<C> {
         };
         sizer.allocated = self.allocation.size;
         sizer.instructions = instructions;
-        let mut limit = sizer.rule.limit(facts).max(in_use + least_headroom);
-
+        let wanted = sizer.rule.limit(facts).max(in_use + least_headroom);
+        let heap = Collected {
+            survivors: occupied + roots,
+            in_use,
+            freed,
+            is_full: kind == CollectionKind::Full,
+            last_limit: sizer.limit,
+            least_headroom,
+        };
         sizer.backlog.note(facts.allocated, self.memory.weak.tally.deaths());
-        if sizer.backlog.might_be(occupied + roots) {
-            limit = limit.min(sizer.limit.max(least_headroom));
-            // Free cells and lines count in the footprint, and a counting collector frees more after its cycle. So
-            // room is added only if the program is seen to lack it, or the heap would creep up.
-            let room = limit.saturating_sub(footprint).max(freed);
-            let too_little = least_headroom / CRAMPED_SHARE;
-            if facts.allocated < too_little || kind == CollectionKind::Full && room < too_little {
-                limit = limit.max(in_use + too_little * 2);
-            }
-        }
+        let limit = sizer.backlog.restrain(wanted, heap);
         sizer.limit = limit;
         sizer.room = limit.saturating_sub(in_use);
         self.withhold_again(freed, headroom);
