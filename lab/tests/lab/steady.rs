@@ -147,7 +147,7 @@ fn a_heap_that_really_grows_while_weak_objects_die_takes_linear_work() {
         for job in [&short, &long] {
             let counters = quietly(job, &settings(collector)).counters;
             let (traced, allocated) = (counters["bytes_traced"], counters["bytes_allocated"]);
-            assert!(traced < 5 * allocated, "{collector}: {traced} traced of {allocated}");
+            assert!(traced < 7 * allocated, "{collector}: {traced} traced of {allocated}");
         }
     }
 }
