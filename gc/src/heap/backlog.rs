@@ -7,7 +7,7 @@
 //! - A heap that resizes itself must not grow because of the backlog. If it did, a larger limit would bring a larger
 //!   backlog, and that a larger limit. [`Backlog::restrain`] lets it grow only on evidence.
 //! - A heap that cannot grow must collect before it is full, or the program would have no room in which to release
-//!   anything. [`room_to_withhold`] says how much earlier.
+//!   anything. [`Backlog::room_to_withhold`] says how much earlier.
 //!
 //! No collector can tell which survivors the program is about to drop, so both rules rest on bounds. Neither acts
 //! on a program that has no weak objects.
@@ -26,7 +26,7 @@ const UNRESTRAINED: usize = 2;
 /// A program is cramped if it has under 1/4 of the least headroom. It then gets twice that, which leaves a margin.
 const CRAMPED_SHARE: usize = 4;
 
-/// The share of the free room that is withheld: a quarter while collections free little, and at least a sixteenth.
+/// The share of the free room that is withheld: a quarter if a recent collection freed little, and otherwise a sixteenth.
 const MOST_WITHHELD: usize = 4;
 const LEAST_WITHHELD: usize = 16;
 
@@ -35,8 +35,9 @@ const LEAST_WITHHELD: usize = 16;
 pub(super) struct Backlog {
     /// The latest first.
     intervals: [Interval; WINDOW],
-    /// The run's total of weak deaths, at the last collection.
+    /// The run's total of weak deaths at the last collection, and what that left.
     deaths: u64,
+    survivors: Words,
 }
 
 /// What happened from the end of one collection to the end of the next.
@@ -44,17 +45,32 @@ pub(super) struct Backlog {
 struct Interval {
     allocated: Words,
     has_deaths: bool,
+    /// Whether the survivors grew by more than was freed.
+    has_freed_little: bool,
 }
 
 impl Backlog {
     /// Hears of a collection: what was allocated since the one before, and the run's total of weak deaths.
-    pub(super) fn note(&mut self, allocated: Words, deaths: u64) {
+    pub(super) fn note(&mut self, allocated: Words, deaths: u64, heap: Collected) {
         // Between two collections in a row the program had no chance to release anything, so they count as one.
         if allocated > Words(0) {
             self.intervals.rotate_right(1);
-            self.intervals[0] = Interval { allocated, has_deaths: false };
+            self.intervals[0] = Interval { allocated, ..Interval::default() };
         }
-        self.intervals[0].has_deaths |= deaths > std::mem::replace(&mut self.deaths, deaths);
+        let latest = &mut self.intervals[0];
+        latest.has_deaths |= deaths > self.deaths;
+        latest.has_freed_little |= heap.survivors > self.survivors + heap.freed;
+        self.deaths = deaths;
+        self.survivors = heap.survivors;
+    }
+
+    /// How much of the free `room` to keep from the program until after the next collection. Should that free
+    /// nothing, the program then has this much in which to release its backlog.
+    pub(super) fn room_to_withhold(&self, room: Words) -> Words {
+        let has_collected = self.survivors > Words(0);
+        let is_at_risk =
+            !has_collected || self.intervals.iter().any(|interval| interval.has_freed_little);
+        room / if is_at_risk { MOST_WITHHELD } else { LEAST_WITHHELD }
     }
 
     /// The limit to set, where a sizing rule that knows nothing of backlogs has `wanted` one.
@@ -101,12 +117,6 @@ pub(super) struct Collected {
     pub(super) least_headroom: Words,
 }
 
-/// How much of the free `room` to keep from the program until after the next collection, given what the last one
-/// `freed`. Should the next one free nothing, the program then has that much in which to release its backlog.
-pub(super) fn room_to_withhold(room: Words, freed: Words) -> Words {
-    (room / MOST_WITHHELD).saturating_sub(freed).max(room / LEAST_WITHHELD)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -127,18 +137,18 @@ mod tests {
     #[test]
     fn after_weak_deaths_a_heap_grows_only_if_more_survives_than_was_lately_allocated() {
         let mut backlog = Backlog::default();
-        backlog.note(Words(500), 0);
+        backlog.note(Words(500), 0, Collected::default());
         assert_eq!(next_limit(&backlog, 900), 1800);
         for allocated in [100, 0, 0, 0, 0, 100, 100] {
-            backlog.note(Words(allocated), 7);
+            backlog.note(Words(allocated), 7, Collected::default());
         }
         assert_eq!(
             [300, 800, 801].map(|survivors| next_limit(&backlog, survivors)),
             [600, 1000, 1400]
         );
-        backlog.note(Words(900), 7);
+        backlog.note(Words(900), 7, Collected::default());
         assert_eq!([990, 991].map(|survivors| next_limit(&backlog, survivors)), [1000, 1011]);
-        backlog.note(Words(900), 7);
+        backlog.note(Words(900), 7, Collected::default());
         assert_eq!(next_limit(&backlog, 990), 1980);
     }
 }

@@ -1,7 +1,7 @@
 //! Gathering the facts from which a rule sets the heap's limit.
 
 use super::Heap;
-use super::backlog::{Backlog, Collected, room_to_withhold};
+use super::backlog::{Backlog, Collected};
 use crate::parts::{HeapFacts, HeapSizing, Proportional, WORDS_IN_A_STEP};
 use crate::{Cause, Collection, CollectionKind, Collector, Memory, Phase, Roots, Words};
 
@@ -121,7 +121,7 @@ impl<C: Collector + ?Sized> Heap<C> {
             last_limit: sizer.limit,
             least_headroom,
         };
-        sizer.backlog.note(facts.allocated, self.memory.weak.tally.deaths());
+        sizer.backlog.note(facts.allocated, self.memory.weak.tally.deaths(), heap);
         let limit = sizer.backlog.restrain(wanted, heap);
         sizer.limit = limit;
         sizer.room = limit.saturating_sub(in_use);
@@ -138,7 +138,7 @@ impl<C: Collector + ?Sized> Heap<C> {
     pub(super) fn start_withholding(&mut self) {
         if !std::mem::replace(&mut self.sizer.withholds, true) {
             let room = self.memory.budget().saturating_sub(self.memory.footprint());
-            self.memory.withhold(room_to_withhold(room, Words(0)));
+            self.memory.withhold(self.sizer.backlog.room_to_withhold(room));
         }
     }
 
@@ -153,7 +153,7 @@ impl<C: Collector + ?Sized> Heap<C> {
         let unused = memory.budget().saturating_sub(memory.footprint());
         // What a non-moving collector frees within its blocks is room too, though the footprint does not show it.
         let room = unused.max(memory.withheld() + freed);
-        let wanted = if sizer.withholds { room_to_withhold(room, freed) } else { Words(0) };
+        let wanted = if sizer.withholds { sizer.backlog.room_to_withhold(room) } else { Words(0) };
         memory.withhold(wanted.min(unused.saturating_sub(headroom)));
     }
 

@@ -122,6 +122,16 @@ fn a_program_that_releases_its_dead_finishes_in_a_few_times_its_live_size() {
 }
 
 #[test]
+fn there_is_room_to_register_every_saved_object_again() {
+    let program =
+        Steady { holder: "two-guardians", shape: "vector", words: 30, window: 10, ballast: 40_000 };
+    let job = program.job(20 << 20);
+    for collector in collectors() {
+        program.run(&job, &in_heap(collector, Bytes(5 * program.live())));
+    }
+}
+
+#[test]
 fn a_program_that_keeps_nothing_drains_buffers_in_a_small_heap() {
     for holder in ["guardian", "slow-guardian"] {
         let program = Steady { holder, shape: "bytes", words: 500, window: 1, ballast: 0 };
