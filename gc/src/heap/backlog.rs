@@ -64,12 +64,15 @@ impl Backlog {
         self.survivors = heap.survivors;
     }
 
+    /// Hears that the program has begun to make weak objects, so that past collections say nothing of the next.
+    pub(super) fn expect_the_worst(&mut self) {
+        self.intervals[0].has_freed_little = true;
+    }
+
     /// How much of the free `room` to keep from the program until after the next collection. Should that free
     /// nothing, the program then has this much in which to release its backlog.
     pub(super) fn room_to_withhold(&self, room: Words) -> Words {
-        let has_collected = self.survivors > Words(0);
-        let is_at_risk =
-            !has_collected || self.intervals.iter().any(|interval| interval.has_freed_little);
+        let is_at_risk = self.intervals.iter().any(|interval| interval.has_freed_little);
         room / if is_at_risk { MOST_WITHHELD } else { LEAST_WITHHELD }
     }
 

@@ -137,6 +137,7 @@ impl<C: Collector + ?Sized> Heap<C> {
     /// Hears that the program has made a weak object, so that it may have a backlog by the next collection.
     pub(super) fn start_withholding(&mut self) {
         if !std::mem::replace(&mut self.sizer.withholds, true) {
+            self.sizer.backlog.expect_the_worst();
             let room = self.memory.budget().saturating_sub(self.memory.footprint());
             self.memory.withhold(self.sizer.backlog.room_to_withhold(room));
         }
