@@ -197,7 +197,7 @@ fn the_tutorial_ends_in_a_comparison() {
     let desk = Desk::new();
     own(&desk, "minheap binary-trees depth=6 --gc my-semispace").expect(0, &["my-semispace"]);
     own(&desk, "slices keep-prefix count=100 --gc my-generational --slices trim --runs 1")
-        .expect(0, &["trim wins"]);
+        .expect(0, &["trim finishes"]);
     own(&desk, "compare binary-trees depth=9 --gc my-generational --runs 1 --out r")
         .expect(0, &["my-generational"]);
     let records = desk.records("r", "timed");

@@ -29,8 +29,8 @@ pub fn for_each_saved(memory: &Memory, roots: &mut Roots<'_>, mut see: impl FnMu
         let Some(registration) = word.target() else { continue };
         let field = |index| memory.peek(registration.field(index));
         queues.extend([field(LEFT), field(RIGHT)]);
-        marks.shade(field(DATUM));
         let header = memory.header(registration);
+        (DATUM..header.length()).for_each(|index| marks.shade(field(index)));
         see(header, header.size() + drain(&mut marks, &mut queues));
     }
 }

@@ -58,7 +58,7 @@ impl<C: Collector + ?Sized> Heap<C> {
     }
 
     /// The same, but the guardian will return `representative` in the object's place. Until then it keeps the
-    /// representative as it does a saved object, which does not stop another guardian from finding that dead.
+    /// representative as it does the object, which does not stop another guardian from finding that dead.
     pub fn guard_as(
         &mut self,
         guardian: Ref,
@@ -154,7 +154,8 @@ impl<C: Collector + ?Sized> Heap<C> {
         let tally = &mut self.memory.weak.tally;
         tally.returned += 1;
         tally.waited_bytes += (self.allocation.size - registered).bytes().0;
-        Some(self.read(first, DATUM))
+        let has_representative = self.header(first).length() > REPRESENTATIVE;
+        Some(self.read(first, if has_representative { REPRESENTATIVE } else { DATUM }))
     }
 
     /// Hands each saved object to its guardian, by ordinary stores, at the end of a pause.
@@ -164,12 +165,13 @@ impl<C: Collector + ?Sized> Heap<C> {
                 self.memory.hidden(registration, KEY).expect("a registration was damaged");
             let header = self.header(registration);
             let site = header.site();
-            let index = if header.length() > REPRESENTATIVE { REPRESENTATIVE } else { DATUM };
-            let returned = self.memory.load(registration.field(index));
-            for index in [LEFT, RIGHT].into_iter().chain(REPRESENTATIVE..header.length()) {
-                self.store(registration, index, Word::NIL, site);
+            self.store(registration, LEFT, Word::NIL, site);
+            self.store(registration, RIGHT, Word::NIL, site);
+            for index in DATUM..header.length() {
+                if let Some(kept) = self.memory.load(registration.field(index)).hidden() {
+                    self.store(registration, index, kept, site);
+                }
             }
-            self.store(registration, DATUM, returned.hidden().unwrap_or(returned), site);
             let others = self.load(guardian, TOP).as_object();
             self.meld(guardian, others, Some(registration), site);
             self.memory.weak.tally.saved += 1;
