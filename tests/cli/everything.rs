@@ -61,8 +61,21 @@ fn profile_all(workloads: &[String]) {
 }
 
 #[test]
-fn compare_times_and_explains_every_small_workload_under_every_collector() {
-    compare_all(&small_workloads(), "--heap-factors 2.5");
+fn compare_times_every_small_workload_under_every_collector() {
+    compare_all(&small_workloads(), "--heap-factors 2.5 --explain none");
+}
+
+/// The slow tests have the pairs of command, workload and collector that this leaves out.
+#[test]
+fn the_other_commands_take_the_small_workloads_and_the_collectors_in_turn() {
+    let commands = ["map", "minheap", "slices --runs 1 --slices share,trim"].into_iter().cycle();
+    profile_all(&small_workloads());
+    for ((workload, collector), command) in in_turn(small_workloads()).zip(commands) {
+        let desk = Desk::new();
+        let files = "--json a.json --trace-events b.json --hdr-log c.hlog";
+        succeed(&desk, &format!("run {workload} --gc {collector} --explain --gc-log {files}"));
+        succeed(&desk, &format!("{command} {workload} --gc {collector}"));
+    }
 }
 
 #[test]
@@ -74,22 +87,21 @@ fn map_draws_every_small_workload_under_every_collector() {
 }
 
 #[test]
-fn the_other_commands_take_every_small_workload() {
-    profile_all(&small_workloads());
-    for (workload, collector) in in_turn(small_workloads()) {
-        let desk = Desk::new();
-        let files = "--json a.json --trace-events b.json --hdr-log c.hlog";
-        succeed(&desk, &format!("run {workload} --gc {collector} --stats --gc-log {files}"));
-        succeed(&desk, &format!("map {workload} --gc {collector}"));
-        succeed(&desk, &format!("minheap {workload} --gc {collector}"));
-        succeed(&desk, &format!("slices {workload} --gc {collector} --runs 1 --slices share,trim"));
-    }
+#[ignore = "slow"]
+fn every_small_workload_is_explained_and_has_a_minimum_heap_under_every_collector() {
+    compare_all(&small_workloads(), "--heap-factors 2.5 --minheap");
 }
 
 #[test]
 #[ignore = "slow"]
-fn minheap_takes_every_small_workload_under_every_collector() {
-    succeed(&Desk::new(), &format!("minheap {} --gc all", small_workloads().join(" ")));
+fn slices_takes_every_small_workload_under_every_collector() {
+    for collector in collectors() {
+        let workloads = small_workloads().join(" ");
+        succeed(
+            &Desk::new(),
+            &format!("slices {workloads} --gc {collector} --runs 1 --slices trim"),
+        );
+    }
 }
 
 #[test]

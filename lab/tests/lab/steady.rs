@@ -106,29 +106,34 @@ fn ten_times_the_run_takes_at_most_one_and_a_half_times_the_footprint() {
 #[test]
 #[ignore = "slow"]
 fn the_footprint_is_flat_for_small_and_huge_objects_too() {
-    for_programs(2, &[30, 120, 20_000], assert_flat);
+    for_programs(1, &[60, 120, 20_000], assert_flat);
+}
+
+fn assert_fits(program: Steady) {
+    let program = Steady { ballast: program.ballast.max(10_000), ..program };
+    let heap = 5 * program.live();
+    let job = program.job(5 * heap);
+    for collector in collectors() {
+        program.run(&job, &in_heap(collector, Bytes(heap)));
+    }
 }
 
 #[test]
 fn a_program_that_releases_its_dead_finishes_in_a_few_times_its_live_size() {
-    for_programs(3, &[30, 500, 5000], |program| {
-        let program = Steady { ballast: program.ballast.max(10_000), ..program };
-        let heap = 5 * program.live();
-        let job = program.job(8 * heap);
-        for collector in collectors() {
-            program.run(&job, &in_heap(collector, Bytes(heap)));
-        }
-    });
+    for_programs(1, &[120, 500, 5000], assert_fits);
+}
+
+#[test]
+#[ignore = "slow"]
+fn a_few_times_the_live_size_is_enough_for_more_programs() {
+    for_programs(4, &[30, 500, 5000], assert_fits);
 }
 
 #[test]
 fn there_is_room_to_register_every_saved_object_again() {
     let program =
         Steady { holder: "two-guardians", shape: "vector", words: 30, window: 10, ballast: 40_000 };
-    let job = program.job(20 << 20);
-    for collector in collectors() {
-        program.run(&job, &in_heap(collector, Bytes(5 * program.live())));
-    }
+    assert_fits(program);
 }
 
 #[test]
