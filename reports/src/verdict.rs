@@ -102,12 +102,12 @@ impl<'a> Verdict<'a> {
         Some((first, self.places.iter().rfind(|place| place.beaten_by == Some(first))?))
     }
 
-    /// A workload without which the first would fall behind a collector that it beats.
+    /// A workload without which the first would keep under a third of its lead over a collector that it beats.
     pub(crate) fn carrier(&self) -> Option<&'a Workload> {
         let first = self.places.first().filter(|_| self.workloads.len() > 1)?.variant;
         let carries = |&index: &usize| {
             let mut beaten = self.places.iter().filter(|place| place.beaten_by == Some(first));
-            beaten.any(|place| place.behind.without(index).ratio() < 1.0)
+            beaten.any(|place| place.behind.without(index).ratio() < place.behind.ratio().cbrt())
         };
         (0..self.workloads.len()).find(carries).map(|index| self.workloads[index])
     }

@@ -55,7 +55,7 @@ fn every_form_of_the_report_gives_the_same_verdicts() {
 
 #[test]
 fn the_answer_says_when_a_mean_hides_a_split() {
-    // The cube roots of 1.25³, of 8 × 0.8², and of 8 × 1 × 0.98 are 1.25, 1.72 and 1.99.
+    // The cube roots of 1.25³, of 8 × 0.8², of 8 × 1 × 0.98 and of 8 × 1.05² are 1.25, 1.72, 1.99 and 2.07.
     for (times, expected) in [
         (
             [1.25, 1.25, 1.25],
@@ -68,6 +68,10 @@ fn the_answer_says_when_a_mean_hides_a_split() {
         (
             [8.0, 1.0, 0.98],
             "a is fastest on average, by 2.0×, but owes that to x; a has the shortest pauses, thanks to x.",
+        ),
+        (
+            [8.0, 1.05, 1.05],
+            "a is fastest on average, by 2.1×, but owes that to x; a has the shortest pauses, thanks to x.",
         ),
     ] {
         let desk = race(&[("x", 1.0, times[0]), ("y", 1.0, times[1]), ("z", 1.0, times[2])]);

@@ -101,7 +101,7 @@ impl<'a> Analysis<'a> {
         }
         sentences.extend(verdict.carrier().map(|workload| {
             format!(
-                "One workload carries that mean: without {}, {first} would not come first.",
+                "One workload carries that mean: without {}, {first} would lose most of its lead.",
                 workload.name
             )
         }));
