@@ -87,6 +87,14 @@ pub(crate) fn list_with<S: AsRef<str>>(names: impl IntoIterator<Item = S>, word:
     }
 }
 
+/// The first `most` characters of a text. An ellipsis marks a cut, or half of a number would read as another number.
+pub(crate) fn clipped(text: &str, most: usize) -> String {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
 /// A user's text on one line, with nothing in it that a terminal would obey or XML would refuse.
 pub fn one_line(text: &str) -> String {
     text.replace(

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use plotters::coord::ranged1d::Ranged;
 
 use super::{Axis, Chart};
-use crate::format::{list, one_line};
+use crate::format::{clipped, list, one_line};
 use crate::normalised::Gap;
 
 /// About how many pixels wide a character of a name is, and one of a number.
@@ -22,9 +22,7 @@ pub(super) fn length(text: &str) -> usize {
 
 /// A name on one line.
 pub(super) fn name(text: &str) -> String {
-    let mut name: String = one_line(text).chars().take(LONGEST_NAME).collect();
-    name.extend((length(text) > LONGEST_NAME).then_some('…'));
-    name
+    clipped(&one_line(text), LONGEST_NAME)
 }
 
 /// Text in lines of at most `room` characters, broken at spaces where there are any.

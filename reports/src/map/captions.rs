@@ -3,7 +3,7 @@
 use gclab_record::map::{Collected, Event, Frame, HeapMap, Pane, Totals};
 use gclab_record::{Bytes, Outcome};
 
-use crate::format::{count, one_line, plural};
+use crate::format::{clipped, count, one_line, plural};
 
 /// A fault's message may quote the program's data. A caption has this many characters of it.
 const LONGEST_PROBLEM: usize = 200;
@@ -81,7 +81,7 @@ pub(super) fn caption(pane: &Pane, previous: Option<&Frame>, frame: &Frame) -> S
         Event::End => {
             let problem = pane.message.as_deref().and_then(|message| message.lines().next());
             let problem = one_line(problem.unwrap_or(pane.outcome.name()));
-            format!("Stopped: {}", problem.chars().take(LONGEST_PROBLEM).collect::<String>())
+            format!("Stopped: {}", clipped(problem, LONGEST_PROBLEM))
         }
     };
     if skipped > 0 {

@@ -8,7 +8,7 @@ use gclab_record::profile::{PinnedLine, Position, Profile, Tally};
 use maud::{Markup, html};
 
 use super::{excerpt, share};
-use crate::format::{count, one_line, plural};
+use crate::format::{clipped, count, one_line, plural};
 use crate::page::{bar, prose};
 
 /// A longer file is shown only around its lines that allocate, with `CONTEXT` lines on each side.
@@ -170,11 +170,7 @@ impl<'a> Listing<'a> {
 
 /// A line of source with its indentation, and nothing else that a reader could not see.
 fn code(text: &str) -> String {
-    let mut shown: String = text.chars().take(LONGEST_LINE).collect();
-    if shown.len() < text.len() {
-        shown.push('…');
-    }
-    one_line(&shown.replace('\t', "    "))
+    one_line(&clipped(text, LONGEST_LINE).replace('\t', "    "))
 }
 
 fn holder(line: &PinnedLine) -> String {

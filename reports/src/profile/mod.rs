@@ -7,7 +7,7 @@ use gclab_record::explanation::Survival;
 use gclab_record::profile::{Line, Moment, Profile, Shape, SizeClass, Tally};
 use gclab_record::{Bytes, Pinning};
 
-use crate::format::{count, one_line, percent, plural, significant, times};
+use crate::format::{clipped, count, one_line, percent, plural, significant, times};
 use crate::table::Table;
 pub use listing::SourceFile;
 pub use page::page;
@@ -53,7 +53,7 @@ pub(crate) fn share(part: Bytes, whole: Bytes) -> f64 {
 
 /// As much of a source line as a table has room for.
 pub(crate) fn excerpt(text: &str) -> String {
-    text.chars().take(44).collect()
+    clipped(text, 44)
 }
 
 fn bar(fraction: f64) -> String {

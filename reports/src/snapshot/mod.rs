@@ -5,7 +5,7 @@ mod pages;
 use gclab_record::Bytes;
 use gclab_record::snapshot::{HeldStrings, Holder, Parent, SnapshotProfile};
 
-use crate::format::{count, list, one_line, percent, plural, significant};
+use crate::format::{clipped, count, list, one_line, percent, plural, significant};
 use crate::profile::{share, sizes, speed_ups, tallies};
 use crate::table::Table;
 pub use pages::{held_page, profile_page};
@@ -141,11 +141,7 @@ fn unknowns(found: &HeldStrings) -> Vec<String> {
 }
 
 fn types(profile: &SnapshotProfile, top: usize) -> Table {
-    let rows = profile
-        .types
-        .iter()
-        .take(top)
-        .map(|each| (each.name.chars().take(60).collect(), each.tally));
+    let rows = profile.types.iter().take(top).map(|each| (clipped(&each.name, 60), each.tally));
     let mut types = tallies("type", rows, profile.live.bytes);
     if profile.types.len() > top {
         types.push([format!("and {}", plural(profile.types.len() - top, "more type"))]);
