@@ -93,7 +93,11 @@ fn assert_flat(program: Steady) {
         let footprint =
             |job| program.run(job, &settings(collector)).counters["peak_footprint_bytes"];
         let [short, long] = jobs.each_ref().map(footprint);
-        assert!(2 * long <= 3 * short, "{collector}: {short} and then {long} for {program:?}");
+        // A counting collector may leave part of the least limit unused, until cycles have slowly filled it.
+        assert!(
+            2 * long <= 3 * short.max(4 << 20),
+            "{collector}: {short} and then {long} for {program:?}"
+        );
         assert!(long < (32 << 20) + 16 * program.live(), "{collector}: {long} for {program:?}");
     }
 }
