@@ -86,16 +86,16 @@ fn for_programs(cases: u32, sizes: &[u64], test: impl Fn(Steady)) {
 }
 
 /// The short run must be long enough for the heap to find its size: several times the least limit, and the live size.
-fn assert_flat(program: Steady) {
+/// A footprint under `floor` counts as that.
+fn assert_flat(program: Steady, floor: Bytes) {
     let short = (24 << 20) + 10 * program.live();
     let jobs = [short, 10 * short].map(|allocation| program.job(allocation));
     for collector in collectors() {
         let footprint =
             |job| program.run(job, &settings(collector)).counters["peak_footprint_bytes"];
         let [short, long] = jobs.each_ref().map(footprint);
-        // A counting collector may leave part of the least limit unused, until cycles have slowly filled it.
         assert!(
-            2 * long <= 3 * short.max(4 << 20),
+            2 * long <= 3 * short.max(floor.0),
             "{collector}: {short} and then {long} for {program:?}"
         );
         assert!(long < (32 << 20) + 16 * program.live(), "{collector}: {long} for {program:?}");
@@ -104,13 +104,15 @@ fn assert_flat(program: Steady) {
 
 #[test]
 fn ten_times_the_run_takes_at_most_one_and_a_half_times_the_footprint() {
-    for_programs(1, &[500, 1500, 5000], assert_flat);
+    for_programs(1, &[500, 1500, 5000], |program| assert_flat(program, Bytes(0)));
 }
 
+/// Under a counting collector, small cycles can take longer than the short run to fill the first 8 MiB, which a heap
+/// with weak objects is given freely.
 #[test]
 #[ignore = "slow"]
 fn the_footprint_is_flat_for_small_and_huge_objects_too() {
-    for_programs(1, &[60, 120, 20_000], assert_flat);
+    for_programs(1, &[60, 120, 20_000], |program| assert_flat(program, Bytes::mib(8)));
 }
 
 fn assert_fits(program: Steady) {

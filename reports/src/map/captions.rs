@@ -81,7 +81,7 @@ pub(super) fn caption(pane: &Pane, previous: Option<&Frame>, frame: &Frame) -> S
         Event::End => {
             let problem = pane.message.as_deref().and_then(|message| message.lines().next());
             let problem = one_line(problem.unwrap_or(pane.outcome.name()));
-            format!("Stopped: {}", clipped(problem, LONGEST_PROBLEM))
+            format!("Stopped: {}", clipped(&problem, LONGEST_PROBLEM))
         }
     };
     if skipped > 0 {
