@@ -182,13 +182,16 @@ impl Registry {
 
     /// Whether a word is the name of a program in Rust that was added with [`Registry::with_program`].
     pub fn has_added_program(&self, name: &str) -> bool {
-        self.has_program(name) && !Registry::builtin().has_program(name)
+        self.added_program(name).is_some()
+    }
+
+    fn added_program(&self, name: &str) -> Option<&Program> {
+        self.programs.iter().find(|known| known.name.eq_ignore_ascii_case(name))
     }
 
     /// Opens a program that was added or is built in, by name, or else a file.
     pub fn open(&self, name: &str) -> Result<Program, Error> {
-        let Some(found) = self.programs.iter().find(|known| known.name.eq_ignore_ascii_case(name))
-        else {
+        let Some(found) = self.added_program(name) else {
             return Program::open_beside(name, &self.programs);
         };
         let rust = found.rust.clone().map(|code| code.fair_to(&self.collectors));
